@@ -1,0 +1,44 @@
+/* Reading a table: first its column names and kinds, then the chosen columns as numbers. */
+#ifndef LISSOM_CLI_TABLE_H
+#define LISSOM_CLI_TABLE_H
+
+#include <lissom/status.h>
+#include <stdbool.h>
+
+typedef struct table table;
+
+typedef struct table_settings {
+    size_t threads;       /* 0 for every core */
+    bool has_skip;        /* whether --skip was given */
+    size_t skip;          /* lines above the table */
+    const char *missing;  /* one more spelling of a missing value, or NULL */
+    const char *encoding; /* an iconv name, or NULL */
+} table_settings;
+
+/* Open `path` ("-" is standard input) and read its head. Every message names the file. */
+lissom_status table_open(const char *path, const table_settings *settings, table **self,
+                         lissom_error *error);
+void table_free(table *self);
+
+size_t table_columns(const table *self);
+const char *table_name(const table *self, size_t column);
+
+/* Whether a column may be chosen unasked: it holds numbers, and is not the row names. */
+bool table_usable(const table *self, size_t column);
+
+/* The column that a user means by a name or a 1-based number; the error lists the columns. */
+lissom_status table_find(const table *self, const char *wanted, size_t *column,
+                         lissom_error *error);
+
+/* Read the given columns, once. A missing value becomes NaN. */
+lissom_status table_read(table *self, const size_t *columns, size_t count, lissom_error *error);
+
+size_t table_rows(const table *self);
+
+/* The values of a column that was read; they live as long as the table. */
+const double *table_values(const table *self, size_t column);
+
+/* The line on which a row starts, counted as an editor does. */
+size_t table_line(const table *self, size_t row);
+
+#endif

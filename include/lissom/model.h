@@ -1,0 +1,73 @@
+/* Fitting a model, and what can be asked of one. */
+#ifndef LISSOM_MODEL_H
+#define LISSOM_MODEL_H
+
+#include <lissom/data.h>
+#include <lissom/options.h>
+#include <lissom/result.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** A fitted model. It never changes, so several threads may read one at a time. */
+typedef struct lissom_model lissom_model;
+
+/** Tune and fit. The same data and options give the same model, whatever the threads. */
+LISSOM_API lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
+                                    lissom_model **model, lissom_error *error);
+LISSOM_API void lissom_model_free(lissom_model *model);
+
+LISSOM_API size_t lissom_model_inputs(const lissom_model *model);
+/** The names of the fitted columns; they live as long as the model. */
+LISSOM_API const char *lissom_model_input_name(const lissom_model *model, size_t input);
+LISSOM_API const char *lissom_model_response_name(const lissom_model *model);
+
+/**
+ * The curve and its band at the rows of `at`, whose inputs are in the model's order, or, when `at`
+ * is NULL, on a grid over the data's bounding box (first input fastest).
+ *
+ * Columns: the inputs, `fit`, `se`, `lower`, `upper`, then flags such as `outside`. A row with a
+ * missing input is NaN; so are `se`, `lower` and `upper` when the option `interval` is "none".
+ */
+LISSOM_API lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *at,
+                                            const lissom_options *options, lissom_result **curve,
+                                            lissom_error *error);
+
+/**
+ * For each row of `data`: `fit`, `residual`, and `weight`, the final weight (0 for a dropped row).
+ */
+LISSOM_API lissom_status lissom_model_residuals(const lissom_model *model, const lissom_data *data,
+                                                const lissom_options *options,
+                                                lissom_result **residuals, lissom_error *error);
+
+typedef enum lissom_format {
+    LISSOM_FORMAT_TEXT,   /**< A few lines for a person. */
+    LISSOM_FORMAT_JSON,   /**< One object for a program. */
+    LISSOM_FORMAT_CAPTION /**< One line for a plot: the smoother and its parameters. */
+} lissom_format;
+
+/**
+ * Describe the model and, unless `curve` is NULL, the band that lissom_model_curve made of it.
+ * Release the text with lissom_text_free.
+ */
+LISSOM_API lissom_status lissom_model_summary(const lissom_model *model, const lissom_result *curve,
+                                              lissom_format format, char **text,
+                                              lissom_error *error);
+
+/** The model as versioned JSON. Release the text with lissom_text_free. */
+LISSOM_API lissom_status lissom_model_save(const lissom_model *model, char **json,
+                                           lissom_error *error);
+
+/** Open what lissom_model_save wrote. Its curves and bands are the same, bit for bit. */
+LISSOM_API lissom_status lissom_model_load(const char *json, size_t length,
+                                           const lissom_options *options, lissom_model **model,
+                                           lissom_error *error);
+
+LISSOM_API void lissom_text_free(char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 256 };
+
+typedef struct loop {
+    atomic_size_t next;
+    size_t count;
+    lsm_task task;
+    void *context;
+} loop;
+
+static void *take_tasks(void *shared)
+{
+    loop *self = shared;
+    for (size_t index = atomic_fetch_add(&self->next, 1); index < self->count;
+         index = atomic_fetch_add(&self->next, 1)) {
+        self->task(self->context, index);
+    }
+    return NULL;
+}
+
+size_t lsm_parallel_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+}
+
+void lsm_parallel_for(size_t threads, size_t count, lsm_task task, void *context)
+{
+    loop self = {.count = count, .task = task, .context = context};
+    pthread_t helpers[MAX_THREADS];
+    size_t started = 0;
+
+    /* A thread that cannot start leaves its tasks to the others. */
+    while (started + 1 < threads && started + 1 < count && started < MAX_THREADS &&
+           pthread_create(&helpers[started], NULL, take_tasks, &self) == 0) {
+        started++;
+    }
+    take_tasks(&self);
+    while (started > 0) {
+        pthread_join(helpers[--started], NULL);
+    }
+}
