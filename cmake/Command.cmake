@@ -1,0 +1,40 @@
+# The lissom command, and its table reader as a library of its own for the tests.
+
+pkg_check_modules(UCHARDET REQUIRED uchardet)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+
+# Sets `result` to the archive of each named library, or to its name where there is no archive.
+# Loading the shared forms takes longer than fitting a thousand rows.
+function(prefer_archives result)
+    set(libraries "")
+    foreach(name IN LISTS ARGN)
+        find_library(${name}_ARCHIVE lib${name}.a
+            HINTS ${dependency_folders} ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+        if(LISSOM_STATIC_COMMAND AND ${name}_ARCHIVE)
+            list(APPEND libraries ${${name}_ARCHIVE})
+        else()
+            list(APPEND libraries ${name})
+        endif()
+    endforeach()
+    set(${result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE table_sources CONFIGURE_DEPENDS cli/table/*.c cli/table/*.cpp)
+add_library(lissom_table STATIC ${table_sources})
+target_include_directories(lissom_table PUBLIC cli include src)
+target_include_directories(lissom_table SYSTEM PRIVATE
+    ${CSV_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${UCHARDET_INCLUDE_DIRS})
+prefer_archives(table_libraries csv z uchardet)
+target_link_libraries(lissom_table PRIVATE ${table_libraries})
+
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c cli/*.cpp)
+list(REMOVE_ITEM command_sources ${table_sources})
+add_executable(lissom ${command_sources})
+prefer_archives(command_libraries gsl openblas jansson gfortran quadmath)
+target_link_directories(lissom PRIVATE ${dependency_folders})
+target_link_libraries(lissom PRIVATE
+    lissom_objects lissom_table ${command_libraries} ${system_libraries})
+if(LISSOM_STATIC_COMMAND)
+    target_link_options(lissom PRIVATE -static-libstdc++ -static-libgcc)
+endif()

@@ -1,0 +1,34 @@
+# The library: one set of objects, packed as lissom::static and lissom::shared.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED openblas)
+pkg_check_modules(GSL REQUIRED gsl)
+pkg_check_modules(JANSSON REQUIRED jansson)
+
+# GSL's own CBLAS is left out: ahead of OpenBLAS it makes dgemm seven times slower.
+set(library_dependencies openblas gsl jansson)
+set(system_libraries mvec m pthread ${CMAKE_DL_LIBS})
+set(dependency_folders ${OPENBLAS_LIBRARY_DIRS} ${GSL_LIBRARY_DIRS} ${JANSSON_LIBRARY_DIRS})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+add_library(lissom_objects OBJECT ${library_sources})
+target_include_directories(lissom_objects PUBLIC include src)
+target_include_directories(lissom_objects SYSTEM PUBLIC
+    ${OPENBLAS_INCLUDE_DIRS} ${GSL_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS})
+
+add_library(lissom_static STATIC $<TARGET_OBJECTS:lissom_objects>)
+add_library(lissom_shared SHARED $<TARGET_OBJECTS:lissom_objects>)
+foreach(kind static shared)
+    add_library(lissom::${kind} ALIAS lissom_${kind})
+    set_target_properties(lissom_${kind} PROPERTIES OUTPUT_NAME lissom EXPORT_NAME ${kind})
+    target_include_directories(lissom_${kind} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(lissom_${kind} PRIVATE ${library_dependencies} ${system_libraries})
+endforeach()
+
+target_link_directories(lissom_static INTERFACE ${dependency_folders})
+target_link_directories(lissom_shared PRIVATE ${dependency_folders})
+target_link_options(lissom_shared PRIVATE LINKER:--no-undefined)
+set_target_properties(lissom_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

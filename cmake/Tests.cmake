@@ -1,0 +1,32 @@
+# The C tests: each tests/FOLDER/test_NAME.c is a cmocka program, and the folder's other C files
+# are support code that all of them share.
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+function(add_cmocka_folder folder)
+    file(GLOB programs CONFIGURE_DEPENDS tests/${folder}/test_*.c)
+    file(GLOB support CONFIGURE_DEPENDS tests/${folder}/*.c)
+    list(REMOVE_ITEM support ${programs} "")
+
+    set(libraries ${ARGN} lissom::static PkgConfig::CMOCKA)
+    if(support)
+        add_library(${folder}_support OBJECT ${support})
+        target_include_directories(${folder}_support PRIVATE src)
+        target_link_libraries(${folder}_support PRIVATE ${libraries})
+        list(PREPEND libraries ${folder}_support)
+    endif()
+
+    foreach(program IN LISTS programs)
+        cmake_path(GET program STEM name)
+        add_executable(${folder}_${name} ${program})
+        set_target_properties(${folder}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+        target_include_directories(${folder}_${name} PRIVATE src)
+        target_link_libraries(${folder}_${name} PRIVATE ${libraries})
+        add_test(NAME ${folder}/${name} COMMAND ${folder}_${name})
+    endforeach()
+endfunction()
+
+add_cmocka_folder(library)
+if(LISSOM_COMMAND)
+    add_cmocka_folder(table lissom_table)
+endif()
