@@ -1,0 +1,1 @@
+"""Times Lissom beside its peers. Run it through `make bench`."""
