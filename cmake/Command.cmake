@@ -9,8 +9,7 @@ find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 function(prefer_archives result)
     set(libraries "")
     foreach(name IN LISTS ARGN)
-        find_library(${name}_ARCHIVE lib${name}.a
-            HINTS ${dependency_folders} ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+        find_library(${name}_ARCHIVE lib${name}.a HINTS ${search_folders})
         if(LISSOM_STATIC_COMMAND AND ${name}_ARCHIVE)
             list(APPEND libraries ${${name}_ARCHIVE})
         else()
@@ -31,10 +30,21 @@ target_link_libraries(lissom_table PRIVATE ${table_libraries})
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c cli/*.cpp)
 list(REMOVE_ITEM command_sources ${table_sources})
 add_executable(lissom ${command_sources})
-prefer_archives(command_libraries gsl openblas jansson gfortran quadmath)
+prefer_archives(command_libraries ${library_dependencies} ${fortran_runtime})
 target_link_directories(lissom PRIVATE ${dependency_folders})
 target_link_libraries(lissom PRIVATE
     lissom_objects lissom_table ${command_libraries} ${system_libraries})
+
 if(LISSOM_STATIC_COMMAND)
+    # The C library stays shared, so that the command can load iconv's modules and other code.
     target_link_options(lissom PRIVATE -static-libstdc++ -static-libgcc)
+
+    # OpenBLAS brings 12,000 relocations. Packed, they cost little more than giving up ASLR would.
+    include(CheckCSourceRuns)
+    set(CMAKE_REQUIRED_QUIET ON)
+    set(CMAKE_REQUIRED_LINK_OPTIONS -pie LINKER:--fatal-warnings,-z,pack-relative-relocs)
+    check_c_source_runs("int main(void) { return 0; }" PACKED_RELOCATIONS_WORK)
+    if(PACKED_RELOCATIONS_WORK)
+        target_link_options(lissom PRIVATE LINKER:-z,pack-relative-relocs)
+    endif()
 endif()

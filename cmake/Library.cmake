@@ -5,10 +5,27 @@ pkg_check_modules(OPENBLAS REQUIRED openblas)
 pkg_check_modules(GSL REQUIRED gsl)
 pkg_check_modules(JANSSON REQUIRED jansson)
 
-# GSL's own CBLAS is left out: ahead of OpenBLAS it makes dgemm seven times slower.
-set(library_dependencies openblas gsl jansson)
-set(system_libraries mvec m pthread ${CMAKE_DL_LIBS})
 set(dependency_folders ${OPENBLAS_LIBRARY_DIRS} ${GSL_LIBRARY_DIRS} ${JANSSON_LIBRARY_DIRS})
+set(search_folders ${dependency_folders} ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+
+# Sets `result` to those of the named libraries that this platform has.
+function(keep_present result)
+    set(present "")
+    foreach(name IN LISTS ARGN)
+        find_library(${name}_LIBRARY ${name} HINTS ${search_folders})
+        if(${name}_LIBRARY)
+            list(APPEND present ${name})
+        endif()
+    endforeach()
+    set(${result} ${present} PARENT_SCOPE)
+endfunction()
+
+# GSL's own CBLAS is left out: ahead of OpenBLAS it makes dgemm seven times slower.
+set(library_dependencies gsl openblas jansson)
+keep_present(system_libraries mvec m pthread dl)
+
+# What the archive of OpenBLAS needs in turn.
+keep_present(fortran_runtime gfortran quadmath)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 add_library(lissom_objects OBJECT ${library_sources})

@@ -26,6 +26,10 @@ function(add_cmocka_folder folder)
     endforeach()
 endfunction()
 
+# Built here to meet the project's warnings; tests/install builds it as a user does.
+add_executable(fit_curve examples/c/fit_curve.c)
+target_link_libraries(fit_curve PRIVATE lissom::shared m)
+
 add_cmocka_folder(library)
 if(LISSOM_COMMAND)
     add_cmocka_folder(table lissom_table)
