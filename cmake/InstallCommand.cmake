@@ -1,5 +1,6 @@
 # The command, and a manual page made from its help text.
 
+set_target_properties(lissom PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS lissom)
 
 find_program(HELP2MAN help2man)

@@ -2,6 +2,9 @@
 
 include(CMakePackageConfigHelpers)
 
+# Otherwise the built copy's search path gets an empty entry, which means the current folder.
+set_target_properties(lissom_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+
 install(DIRECTORY include/lissom TYPE INCLUDE)
 install(TARGETS lissom_static lissom_shared EXPORT lissom)
 install(FILES LICENSE TYPE DOC RENAME copyright)
