@@ -6,7 +6,7 @@ HEADER = "| Job | Program | From the file | In memory | RMSE | Peak MB |\n|---|-
 
 
 def format_seconds(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.1f} ms"
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.2f} ms"
 
 
 def format_row(job_name: str, measurement: Measurement, baseline: Measurement | None = None) -> str:
