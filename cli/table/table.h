@@ -13,6 +13,7 @@ typedef struct table_settings {
     size_t skip;          /* lines above the table */
     const char *missing;  /* one more spelling of a missing value, or NULL */
     const char *encoding; /* an iconv name, or NULL */
+    char decimal;         /* the decimal mark, '.' or ','; 0 to let the numbers tell */
 } table_settings;
 
 /* Open `path` ("-" is standard input) and read its head. Every message names the file. */
@@ -23,7 +24,7 @@ void table_free(table *self);
 size_t table_columns(const table *self);
 const char *table_name(const table *self, size_t column);
 
-/* Whether a column may be chosen unasked: it holds numbers, and is not the row names. */
+/* Whether a column may be chosen unasked: it holds numbers or dates, and is not the row names. */
 bool table_usable(const table *self, size_t column);
 
 /* The column that a user means by a name or a 1-based number; the error lists the columns. */

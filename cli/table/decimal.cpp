@@ -1,0 +1,12 @@
+// fast_float is all headers, so this file needs no C++ library at run time.
+#include "table/decimal.h"
+
+#include <fast_float/fast_float.h>
+
+const char *decimal_parse(const char *start, const char *end, char mark, double *value)
+{
+    const fast_float::parse_options options(fast_float::chars_format::general, mark);
+    const auto result = fast_float::from_chars_advanced(start, end, *value, options);
+    // A number out of range has been rounded to zero or infinity.
+    return result.ec == std::errc::invalid_argument ? nullptr : result.ptr;
+}
