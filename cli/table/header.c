@@ -111,7 +111,11 @@ static size_t header_rank(search *self, const sample_record *entry)
     }
     if (has_table_width(self, entry) || omits_first(self, entry)) {
         size_t words = words_over_values(self, entry);
-        return words > 0 ? 1 + words : 0;
+        /* "time,1,2" and pandas's "0,1,target" are names, but "1.5,oops" is a damaged row. */
+        cell first = cell_at(self, 0);
+        bool is_row = first.kind == CELL_NUMBER &&
+                      (first.with_point != 0 || cell_at(self, 1).with_point != 1);
+        return words > 0 && !is_row ? 1 + words : 0;
     }
     /* Names that do not match the rows lead to an error; with blanks they are likelier a title. */
     return self->sample->separator != BLANKS && entry->filled > 1 && entry->values == 0;
@@ -140,15 +144,18 @@ static size_t best_header(search *self, size_t clean_row)
     return best;
 }
 
-static bool is_bracketed_units(search *self, const sample_record *entry)
+/* Whether every cell is in brackets or is a sign that stands for a unit, or for none. */
+static bool is_units(search *self, const sample_record *entry)
 {
-    bool bracketed = entry->values == 0;
+    static const char *const signs[] = {"", "-", "%", "$", "\u20ac", "\u00a3", NULL};
+    bool units = entry->values == 0;
     split(self, entry->place.text);
-    for (size_t j = 0; bracketed && j < entry->filled; j++) {
+    for (size_t j = 0; units && j < entry->filled; j++) {
         span unit = cells_at(self->cells, j);
-        bracketed = span_size(unit) == 0 || *unit.start == '(' || *unit.start == '[';
+        units = span_matches_any(unit, signs) ? entry->count > 1
+                                              : *unit.start == '(' || *unit.start == '[';
     }
-    return bracketed;
+    return units;
 }
 
 static void start_rows_below(header *found, const sample_record *entry)
@@ -164,11 +171,11 @@ static void take_header(search *self, size_t index, header *found)
     found->omits_first = omits_first(self, entry);
     start_rows_below(found, entry);
     if (index + 1 < self->sample->count && follows_directly(entry + 1) &&
-        is_bracketed_units(self, entry + 1)) {
+        is_units(self, entry + 1)) {
         start_rows_below(found, entry + 1);
     } else if (index > 0 && follows_directly(entry) && entry[-1].values == 0 &&
                entry[-1].count == entry->count) {
-        if (is_bracketed_units(self, entry)) {
+        if (is_units(self, entry)) {
             found->names = entry[-1].place.text;
         } else {
             found->aliases = entry[-1].place.text;

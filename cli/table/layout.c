@@ -66,10 +66,11 @@ static lissom_status skip_lines(layout *self, source *input, size_t count, lisso
 static char stated_separator(span text)
 {
     span line = record_first_line(text).text;
-    return span_take_prefix(&line, (const char *const[]){"sep=", "SEP=", "\"sep=", NULL}) &&
-                   span_size(line) > 0 && strchr(",;\t|: ", *line.start) != NULL
-               ? *line.start
-               : '\0';
+    if (!span_take_prefix(&line, (const char *const[]){"sep=", "SEP=", "\"sep=", NULL}) ||
+        span_size(line) == 0 || strchr(",;\t|: ", *line.start) == NULL) {
+        return 0;
+    }
+    return *line.start;
 }
 
 /* A copy of a cell as a name, or NULL for an empty one. False when memory runs out. */

@@ -29,7 +29,7 @@ static const char *skip_spaces(const char *at)
 /* The end of a cell without quotes; it stops at a quote too, and among blanks at a tab. */
 static const char *skip_text(const char *at, char separator)
 {
-    char other = separator == BLANKS ? '\t' : separator;
+    int other = separator == BLANKS ? '\t' : separator;
     while (*at != separator && *at != other && *at != '"' && !is_line_end(*at)) {
         at++;
     }

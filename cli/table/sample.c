@@ -58,8 +58,8 @@ static bool take_with(sample *self, span head, char separator, const missing_mar
 }
 
 /*
- * From 0 to 2: the share of records that have the usual width, plus a share for the cells that
- * are not words. A wrong separator gives ragged rows, or pieces of numbers glued together.
+ * From 0 to 2: the share of records that have the usual width, plus the share of their cells
+ * that are not words. A wrong separator gives ragged rows, or pieces of numbers glued together.
  */
 static double likeness_to_table(const sample *self)
 {
@@ -69,20 +69,14 @@ static double likeness_to_table(const sample *self)
         const sample_record *entry = &self->records[i];
         if (entry->count == self->width && entry->place.fault == RECORD_SOUND) {
             regular++;
-            words += entry->values > 0 ? entry->words : 0;
+            words += entry->words;
         }
     }
     if (self->width < 2 || regular == 0) {
         return 0;
     }
-    bool has_values = false;
-    for (size_t i = 0; i < self->count; i++) {
-        has_values |= self->records[i].count == self->width && self->records[i].values > 0;
-    }
-    double clean = has_values ? 1 - (double)words / (double)(regular * self->width) : 0;
-    /* Numbers with decimal commas split evenly at them too, but not so the header above. */
-    bool header_agrees = self->records[0].values == 0 && self->records[0].count == self->width;
-    return (double)regular / (double)self->count + clean * (header_agrees ? 1 : 0.5);
+    double clean = 1 - (double)words / (double)(regular * self->width);
+    return (double)regular / (double)self->count + clean;
 }
 
 /* A one-word header over lines such as 1,5: one column, saved with decimal commas. */

@@ -59,7 +59,9 @@ static lissom_status deliver(scan *self, const piece *parsed, lissom_status stat
 {
     const char *file = self->input->name;
     if (status == LISSOM_ERROR_DATA) {
-        return TABLE_BAD_DATA(self->error, file, self->line + parsed->lines, "%s", parsed->fault);
+        bool is_first_row = self->turn == 0 && parsed->rows == 0;
+        return TABLE_BAD_DATA(self->error, file, self->line + parsed->lines, "%s%s", parsed->fault,
+                              is_first_row ? "; if the table starts lower, give --skip" : "");
     }
     if (status != LISSOM_OK || !self->sink(self->context, parsed, self->line)) {
         return TABLE_NO_MEMORY(self->error, file);

@@ -80,14 +80,25 @@ static lissom_status convert(source *self, lissom_error *error)
     return LISSOM_OK;
 }
 
-static bool is_ascii(span text)
+/* UTF-8 is the default. uchardet, given one or two accents in it, may name a code page. */
+static bool is_utf8(buffer text)
 {
-    unsigned char bits = 0;
-#pragma omp simd reduction(| : bits)
-    for (size_t i = 0; i < span_size(text); i++) {
-        bits |= (unsigned char)text.start[i];
+    if (span_is_ascii(buffer_span(&text))) {
+        return true;
     }
-    return bits < 0x80;
+    iconv_t checker = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)checker == -1) {
+        return false;
+    }
+    int cause = E2BIG;
+    while (cause == E2BIG) {
+        char unused[4096];
+        char *to = unused;
+        size_t room = sizeof unused;
+        cause = iconv(checker, &text.bytes, &text.size, &to, &room) == (size_t)-1 ? errno : 0;
+    }
+    iconv_close(checker);
+    return cause != EILSEQ;
 }
 
 static lissom_status detect_encoding(source *self, lissom_error *error)
@@ -146,7 +157,7 @@ lissom_status source_open(source *self, const char *path, const char *encoding, 
                               "it is a workbook or an archive; save the table as CSV");
     }
     self->encoding = span_excerpt(span_of(encoding != NULL ? encoding : "UTF-8"));
-    if (encoding == NULL && !is_ascii(head)) {
+    if (encoding == NULL && !is_utf8(self->text)) {
         status = detect_encoding(self, error);
     }
     if (status == LISSOM_OK && !span_matches(span_of(self->encoding.text), "UTF-8")) {

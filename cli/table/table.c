@@ -71,11 +71,16 @@ typedef enum likeness { SAME_NAME, SAME_BUT_CASE, SAME_ALIAS, LIKENESSES } liken
 
 static bool is_named(const column_facts *about, span wanted, likeness how)
 {
-    if (how == SAME_ALIAS) {
+    switch (how) {
+    case SAME_NAME:
+        return span_matches(wanted, about->name) &&
+               memcmp(wanted.start, about->name, span_size(wanted)) == 0;
+    case SAME_BUT_CASE:
+        return span_is_ascii(wanted) ? span_matches(wanted, about->name)
+                                     : span_matches_letters(wanted, about->name);
+    default:
         return about->alias != NULL && span_matches(wanted, about->alias);
     }
-    return span_matches(wanted, about->name) &&
-           (how == SAME_BUT_CASE || memcmp(wanted.start, about->name, span_size(wanted)) == 0);
 }
 
 /* The column number that the text spells, or 0. */

@@ -1,9 +1,12 @@
 #include "table/text.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 /* No-break, narrow no-break, thin and ideographic spaces, and a stray byte-order mark. */
 static const char *const wide_spaces[] = {"\u00a0", "\u202f", "\u2009", "\u3000", "\ufeff", NULL};
@@ -32,6 +35,16 @@ span span_trim(span text)
     return text;
 }
 
+bool span_is_ascii(span text)
+{
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (size_t i = 0; i < span_size(text); i++) {
+        bits |= (unsigned char)text.start[i];
+    }
+    return bits < 0x80;
+}
+
 static int lower_case(char c)
 {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -52,6 +65,40 @@ bool span_matches_any(span text, const char *const *words)
         words++;
     }
     return *words != NULL;
+}
+
+/* Take one character, as a capital; WEOF at the end of the text or at a bad byte. */
+static wint_t take_capital(span *text)
+{
+    wchar_t letter = 0;
+    mbstate_t state = {0};
+    size_t size = mbrtowc(&letter, text->start, span_size(*text), &state);
+    if (size == 0 || size > span_size(*text)) {
+        return WEOF;
+    }
+    text->start += size;
+    return towupper((wint_t)letter);
+}
+
+bool span_matches_letters(span text, const char *word)
+{
+    if (span_matches(text, word)) {
+        return true;
+    }
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (unicode == (locale_t)0) {
+        return false;
+    }
+    locale_t previous = uselocale(unicode);
+    span other = span_of(word);
+    bool same = true;
+    while (same && span_size(text) > 0) {
+        wint_t letter = take_capital(&text);
+        same = letter != WEOF && letter == take_capital(&other);
+    }
+    uselocale(previous);
+    freelocale(unicode);
+    return same && span_size(other) == 0;
 }
 
 bool span_take_prefix(span *text, const char *const *words)

@@ -48,11 +48,16 @@ span span_of(const char *text);
 /* Without the spaces around it, no-break spaces and NUL padding among them. */
 span span_trim(span text);
 
+bool span_is_ascii(span text);
+
 /* Whether the texts are equal but for the case of ASCII letters, in any locale. */
 bool span_matches(span text, const char *word);
 
 /* The same for any word of a list that ends in NULL. */
 bool span_matches_any(span text, const char *const *words);
+
+/* As span_matches, but for letters of any script; slower. */
+bool span_matches_letters(span text, const char *word);
 
 /* Remove one word of the list from the start, or the end, of the text; false if none is there. */
 bool span_take_prefix(span *text, const char *const *words);
