@@ -1,0 +1,52 @@
+#include "band/band.h"
+
+#include "base/distribution.h"
+#include "base/vector.h"
+
+lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
+{
+    if (self->interval == LSM_SIMULTANEOUS) {
+        return lsm_tube_measure(job, self->process, self->slope, self->level, &self->tube);
+    }
+    self->tube = (lsm_tube){.nu = self->process->nu,
+                            .critical = lsm_t_critical(1 - self->level, self->process->nu)};
+    return LISSOM_OK;
+}
+
+typedef struct banding {
+    const lsm_band *band;
+    lsm_matrix points;
+    double *centre, *se;
+    size_t batch;
+} banding;
+
+static lissom_status evaluate_batch(const lsm_job *job, void *context, size_t index)
+{
+    lissom_status status = LISSOM_OK;
+    const banding *self = context;
+    const lsm_process *process = self->band->process;
+    const size_t first = index * self->batch;
+    const size_t count = lsm_min(self->batch, self->points.rows - first);
+    lsm_pool pool = {0};
+    const lsm_errors errors = {self->centre + first, lsm_matrix_new(&pool, process->size, count),
+                               self->se + first};
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_job_report(job, "drawing the band"));
+    LSM_TRY(process->evaluate(job, process, lsm_rows(self->points, first, count), self->band->slope,
+                              &errors));
+    for (size_t i = 0; i < count; i++) {
+        const double *factor = lsm_column(errors.factor, i);
+        errors.doubt[i] = sqrt(errors.doubt[i] + lsm_dot(process->size, factor, factor));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+lissom_status lsm_band_evaluate(const lsm_job *job, const lsm_band *self, lsm_matrix points,
+                                double *centre, double *se)
+{
+    banding work = {self, points, centre, se, lsm_batch_points(self->process->size)};
+    return lsm_job_for(job, lsm_pieces(points.rows, work.batch), evaluate_batch, &work);
+}

@@ -1,0 +1,97 @@
+#include "band/process.h"
+
+#include "base/vector.h"
+
+typedef struct linear_process {
+    lsm_process process;
+    const lsm_fit *fit;
+    lsm_matrix root; /* root' root is the covariance of the span's sums */
+    double sigma;
+    bool doubts;
+} linear_process;
+
+static lissom_status evaluate(const lsm_job *job, const lsm_process *process, lsm_matrix points,
+                              int slope, const lsm_errors *out)
+{
+    lissom_status status = LISSOM_OK;
+    const linear_process *self = (const linear_process *)process;
+    const lsm_fit *fit = self->fit;
+    const bool spanned = fit->methods->span != NULL;
+    lsm_pool pool = {0};
+    const lsm_evaluation parts = {
+        .values = out->centre,
+        .rows = spanned ? lsm_matrix_new(&pool, fit->span_size, points.rows) : out->factor,
+        .doubt = self->doubts ? out->doubt : NULL};
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    if (out->doubt != NULL) {
+        lsm_fill(points.rows, 0, out->doubt);
+    }
+    LSM_TRY(fit->methods->evaluate(job, fit, points, slope, &parts));
+    if (spanned) {
+        lsm_multiply(job, 1, self->root, LSM_AS_IS, parts.rows, LSM_AS_IS, 0, out->factor);
+    } else {
+        LSM_TRY(lsm_summary_whiten(job, fit->summary, LSM_AS_IS, 0, out->factor));
+    }
+    for (size_t i = 0; i < points.rows; i++) {
+        lsm_scale(process->size, self->sigma, lsm_column(out->factor, i));
+    }
+    if (parts.doubt != NULL) {
+        lsm_scale(points.rows, lsm_square(self->sigma), parts.doubt);
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* root' root = covariance, with as few rows as its rank. */
+static lissom_status find_root(const lsm_job *job, lsm_pool *keep, lsm_matrix covariance,
+                               lsm_matrix *root)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t size = covariance.rows;
+    lsm_pool pool = {0};
+    const lsm_matrix factor = lsm_matrix_new(&pool, size, size);
+    size_t *order = LSM_NEW(&pool, size_t, size), rank = 0;
+    double largest = 0;
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    lsm_copy(covariance, factor);
+    for (size_t k = 0; k < size; k++) {
+        largest = fmax(largest, LSM_AT(factor, k, k));
+    }
+    LSM_TRY(lsm_cholesky_pivoted(job, factor, 1e-17 * largest, order, &rank));
+    *root = lsm_matrix_new(keep, rank, size);
+    LSM_TRY(lsm_pool_check(keep, job));
+    for (size_t k = 0; k < rank; k++) {
+        for (size_t j = 0; j < size; j++) {
+            LSM_AT(*root, k, order[j]) = LSM_AT(factor, j, k);
+        }
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_fit *fit,
+                                 bool doubts, const lsm_process **process)
+{
+    lissom_status status = LISSOM_OK;
+    linear_process *self = LSM_NEW(pool, linear_process, 1);
+
+    LSM_TRY(lsm_pool_check(pool, job));
+    *self = (linear_process){.process = {.evaluate = evaluate,
+                                         .size = fit->span_size,
+                                         .nu = fmax(0.5, fit->summary->rows - fit->df),
+                                         .summary = fit->summary},
+                             .fit = fit,
+                             .sigma = lsm_fit_sigma(fit),
+                             .doubts = doubts};
+    if (fit->methods->span != NULL) {
+        LSM_TRY(find_root(job, pool, fit->span_gram, &self->root));
+        self->process.size = self->root.rows;
+    }
+    *process = &self->process;
+out:
+    return status;
+}

@@ -1,0 +1,86 @@
+#include "band/tube.h"
+
+#include "base/distribution.h"
+#include "base/vector.h"
+
+enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
+
+/* The angle over which a chord stands for the path; the error is under a thousandth. */
+static const double LONGEST_ARC = 0.2;
+
+typedef struct path {
+    const lsm_process *process;
+    int slope;
+} path;
+
+static lissom_status directions(const lsm_job *job, const path *self, double *x, lsm_matrix unit)
+{
+    const lissom_status status =
+        self->process->evaluate(job, self->process, lsm_matrix_over(x, unit.columns, 1),
+                                self->slope, &(lsm_errors){.factor = unit});
+    for (size_t i = 0; status == LISSOM_OK && i < unit.columns; i++) {
+        double *column = lsm_column(unit, i);
+        lsm_scale(unit.rows, 1 / sqrt(lsm_dot(unit.rows, column, column)), column);
+    }
+    return status;
+}
+
+/* The length of T between the points x, whose steps are cut finer until each is a short arc. */
+static lissom_status add_length(const lsm_job *job, const path *self, double *x, size_t count,
+                                int depth, double *length)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const lsm_matrix unit = lsm_matrix_new(&pool, self->process->size, count);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(directions(job, self, x, unit));
+    for (size_t i = 1; i < count; i++) {
+        const double cosine = lsm_dot(unit.rows, lsm_column(unit, i - 1), lsm_column(unit, i));
+        const double angle = acos(lsm_clamp(cosine, -1, 1));
+        if (!(angle > LONGEST_ARC) || depth == MAX_DEPTH) {
+            /* Where the process has no variance or no value, it has no length either. */
+            *length += isnan(angle) ? 0 : angle;
+            continue;
+        }
+        const size_t steps = (size_t)ceil(1.5 * angle / LONGEST_ARC);
+        double finer[32];
+        for (size_t k = 0; k <= steps; k++) {
+            finer[k] = x[i - 1] + (x[i] - x[i - 1]) * (double)k / (double)steps;
+        }
+        LSM_TRY(add_length(job, self, finer, steps + 1, depth + 1, length));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+static double exceedance(double c, const void *context)
+{
+    const lsm_tube *tube = context;
+    return tube->kappa0 / M_PI * exp(-tube->nu / 2 * log1p(c * c / tube->nu)) +
+           tube->zeta0 / 2 * lsm_f_tail(c * c, 1, tube->nu);
+}
+
+lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, int slope,
+                               double level, lsm_tube *tube)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_matrix nodes = process->summary->nodes;
+    const path self = {.process = process, .slope = slope};
+    double x[EVEN_STEPS + 1 + NODE_STEPS];
+
+    /* Even steps alone could stride over a cluster of the data. */
+    for (size_t k = 0; k <= EVEN_STEPS; k++) {
+        x[k] = (double)k / EVEN_STEPS;
+    }
+    for (size_t k = 0; k < NODE_STEPS; k++) {
+        x[EVEN_STEPS + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * (size_t)NODE_STEPS)];
+    }
+    lsm_sort(sizeof x / sizeof x[0], x);
+    *tube = (lsm_tube){.zeta0 = 2, .nu = process->nu};
+    LSM_TRY(add_length(job, &self, x, sizeof x / sizeof x[0], 0, &tube->kappa0));
+    tube->critical = lsm_solve_falling(exceedance, tube, 1 - level, 1e-9, 1e12);
+out:
+    return status;
+}

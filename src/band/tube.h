@@ -1,0 +1,21 @@
+/*
+ * The volume-of-tube formula (Sun and Loader 1994): the chance that a Gaussian process, over its
+ * own standard error, passes c anywhere in the data's bounding box.
+ */
+#ifndef LISSOM_BAND_TUBE_H
+#define LISSOM_BAND_TUBE_H
+
+#include "band/process.h"
+
+typedef struct lsm_tube {
+    double kappa0; /* the volume of the image of the box under T = factor / |factor| */
+    double zeta0;  /* that of its boundary */
+    double nu;
+    double critical;
+} lsm_tube;
+
+/* For one input. */
+lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, int slope,
+                               double level, lsm_tube *tube);
+
+#endif

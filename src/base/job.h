@@ -1,0 +1,59 @@
+/* What one call into the library carries with it: threads, progress and the place for its error. */
+#ifndef LISSOM_BASE_JOB_H
+#define LISSOM_BASE_JOB_H
+
+#include <lissom/options.h>
+#include <stdbool.h>
+
+typedef struct lsm_job {
+    size_t threads;
+    lissom_progress progress;
+    void *progress_context;
+    lissom_error *error; /* may be NULL */
+} lsm_job;
+
+/* Leave by the function's `out` label, with its `status` set, unless the call succeeds. */
+#define LSM_TRY(call)                                                                              \
+    do {                                                                                           \
+        status = (call);                                                                           \
+        if (status != LISSOM_OK) {                                                                 \
+            goto out;                                                                              \
+        }                                                                                          \
+    } while (0)
+
+__attribute__((format(printf, 3, 4))) void lsm_describe(lissom_error *error, size_t row,
+                                                        const char *format, ...);
+
+/* Record a failure and give its status. */
+#define lsm_fail(error, status, ...) (lsm_describe(error, LISSOM_NO_ROW, __VA_ARGS__), (status))
+#define lsm_fail_row(error, row, ...) (lsm_describe(error, row, __VA_ARGS__), LISSOM_ERROR_DATA)
+#define lsm_fail_memory(error) lsm_fail(error, LISSOM_ERROR_MEMORY, "out of memory")
+
+/* Tell the caller which step is in hand, and learn whether to stop. */
+lissom_status lsm_job_report(const lsm_job *self, const char *step);
+
+typedef lissom_status (*lsm_job_task)(const lsm_job *job, void *context, size_t index);
+
+/*
+ * Run tasks that can fail, in parallel. Each gets a job of one thread; a lone task gets them all.
+ * The failure reported is that of the lowest index, whatever the threads.
+ */
+lissom_status lsm_job_for(const lsm_job *self, size_t count, lsm_job_task task, void *context);
+
+static inline size_t lsm_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t lsm_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The number of pieces of `size` that hold `count` things. */
+static inline size_t lsm_pieces(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "base/pool.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct lsm_allocation {
+    struct lsm_allocation *older;
+    _Alignas(16) char bytes[];
+};
+
+void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
+{
+    struct lsm_allocation *block = NULL;
+    if (size == 0 || count < SIZE_MAX / 2 / size) {
+        block = calloc(1, sizeof *block + count * size);
+    }
+    if (block == NULL) {
+        self->failed = true;
+        return NULL;
+    }
+    block->older = self->newest;
+    self->newest = block;
+    return block->bytes;
+}
+
+char *lsm_pool_copy_text(lsm_pool *self, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    char *copy = lsm_pool_take(self, size, 1);
+    return copy == NULL ? NULL : memcpy(copy, text, size);
+}
+
+void lsm_pool_free(lsm_pool *self)
+{
+    while (self->newest != NULL) {
+        struct lsm_allocation *older = self->newest->older;
+        free(self->newest);
+        self->newest = older;
+    }
+    self->failed = false;
+}
+
+void *lsm_list_extend(lsm_list *self, size_t count)
+{
+    if (self->items == NULL || self->count + count > self->capacity) {
+        const size_t capacity = lsm_max(2 * self->capacity, self->count + count + 8);
+        void *items = reallocarray(self->items, capacity, self->size);
+        if (items == NULL) {
+            return NULL;
+        }
+        self->items = items;
+        self->capacity = capacity;
+    }
+    void *first = lsm_list_at(self, self->count);
+    self->count += count;
+    return memset(first, 0, count * self->size);
+}

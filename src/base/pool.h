@@ -1,0 +1,46 @@
+/* Allocations that are freed together, and checked together. */
+#ifndef LISSOM_BASE_POOL_H
+#define LISSOM_BASE_POOL_H
+
+#include "base/job.h"
+
+/* Starts as {0}. After a run of allocations, one lsm_pool_check stands for a test of each. */
+typedef struct lsm_pool {
+    struct lsm_allocation *newest;
+    bool failed;
+} lsm_pool;
+
+/* Zeroed room for `count` things, or NULL with the failure noted. */
+void *lsm_pool_take(lsm_pool *self, size_t count, size_t size);
+char *lsm_pool_copy_text(lsm_pool *self, const char *text);
+void lsm_pool_free(lsm_pool *self);
+
+#define LSM_NEW(pool, type, count) ((type *)lsm_pool_take(pool, count, sizeof(type)))
+
+static inline lissom_status lsm_pool_check(const lsm_pool *self, const lsm_job *job)
+{
+    return self->failed ? lsm_fail_memory(job->error) : LISSOM_OK;
+}
+
+/* Free the pool that lies inside an object allocated from it. */
+static inline void lsm_pool_free_owner(const lsm_pool *inside)
+{
+    lsm_pool pool = *inside;
+    lsm_pool_free(&pool);
+}
+
+/* An array that grows at its end. Starts as {.size = bytes an item}; release `items` with free. */
+typedef struct lsm_list {
+    void *items;
+    size_t size, count, capacity;
+} lsm_list;
+
+/* Append `count` zeroed items and give the first, or NULL. Earlier items may move. */
+void *lsm_list_extend(lsm_list *self, size_t count);
+
+static inline void *lsm_list_at(const lsm_list *self, size_t index)
+{
+    return (char *)self->items + index * self->size;
+}
+
+#endif

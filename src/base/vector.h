@@ -1,0 +1,45 @@
+/* Plain loops that the compiler turns into vector code. */
+#ifndef LISSOM_BASE_VECTOR_H
+#define LISSOM_BASE_VECTOR_H
+
+#include <math.h>
+#include <stddef.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+/* One copy of the function for each instruction set, chosen when the program loads. */
+#define LSM_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+/* glibc's libmvec has these, but declares them only under -ffast-math. */
+#pragma omp declare simd notinbranch
+double exp(double);
+#pragma omp declare simd notinbranch
+double log(double);
+#else
+#define LSM_VECTORISED
+#endif
+
+/* exp(-t), with t held below the point where underflow makes it slow. */
+#define LSM_DECAY(t) exp((t) < 300 ? -(t) : -300)
+
+static inline double lsm_square(double x)
+{
+    return x * x;
+}
+
+static inline double lsm_clamp(double x, double low, double high)
+{
+    return x < low ? low : x > high ? high : x;
+}
+
+double lsm_dot(size_t count, const double *a, const double *b);
+
+/* sum += factor * x */
+void lsm_add_scaled(size_t count, double factor, const double *x, double *sum);
+void lsm_scale(size_t count, double factor, double *x);
+void lsm_fill(size_t count, double value, double *x);
+void lsm_sort(size_t count, double *x);
+
+/* Reorders x. Cost: O(count). */
+double lsm_median(size_t count, double *x);
+
+#endif

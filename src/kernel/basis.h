@@ -1,0 +1,36 @@
+/*
+ * A low-rank factor of a kernel: features phi with K(x, x') = phi(x) . phi(x') to a tolerance.
+ *
+ * Pivoted Cholesky picks landmarks among the candidates, and phi(x) = L^-1 K(landmarks, x).
+ * Cost: candidates x rank^2, in matrix products.
+ */
+#ifndef LISSOM_KERNEL_BASIS_H
+#define LISSOM_KERNEL_BASIS_H
+
+#include "kernel/kernel.h"
+
+typedef struct lsm_basis {
+    lsm_pool pool;
+    const lsm_kernel *kernel;
+    const double *bandwidth; /* borrowed */
+    size_t rank;
+    lsm_matrix landmarks, factor;
+    lsm_matrix at_candidates; /* the features, a row a candidate */
+    double missed;            /* the largest share of a candidate's variance that is left out */
+} lsm_basis;
+
+/* Stop at `tolerance`, or at `max_rank`. Free it also after a failure. */
+lissom_status lsm_basis_build(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
+                              lsm_matrix candidates, double tolerance, size_t max_rank,
+                              lsm_basis *self);
+void lsm_basis_free(lsm_basis *self);
+
+/* The features, or their slopes, with a column for each point. */
+void lsm_basis_columns(const lsm_job *job, const lsm_basis *self, lsm_matrix points, int slope,
+                       lsm_matrix features);
+
+/* The features, with a row for each point. */
+void lsm_basis_rows(const lsm_job *job, const lsm_basis *self, lsm_matrix points,
+                    lsm_matrix features);
+
+#endif

@@ -1,0 +1,206 @@
+#include "kernel/kernel.h"
+
+#include "base/parallel.h"
+#include "base/vector.h"
+
+#include <string.h>
+
+static const lsm_kernel *const kernels[] = {&lsm_gauss,  &lsm_rbf,      &lsm_gauss4,
+                                            &lsm_linear, &lsm_matern32, &lsm_matern52};
+
+const lsm_kernel *lsm_kernel_find(const char *name)
+{
+    for (size_t i = 0; i < sizeof kernels / sizeof kernels[0]; i++) {
+        if (strcmp(kernels[i]->name, name) == 0) {
+            return kernels[i];
+        }
+    }
+    return NULL;
+}
+
+LSM_VECTORISED static void add_squares(size_t count, const double *x, double centre, double scale,
+                                       double keep, double *s)
+{
+    for (size_t i = 0; i < count; i++) {
+        s[i] = (keep != 0 ? s[i] : 0) + lsm_square((x[i] - centre) * scale);
+    }
+}
+
+void lsm_squared_distances(lsm_matrix a, lsm_matrix b, size_t k, const double *bandwidth, double *s)
+{
+    for (size_t j = 0; j < a.columns; j++) {
+        add_squares(a.rows, lsm_column(a, j), LSM_AT(b, k, j), 1 / bandwidth[j], (double)j, s);
+    }
+}
+
+typedef struct filling {
+    const lsm_kernel *kernel;
+    const double *bandwidth;
+    lsm_matrix a, b, out;
+    int slope;
+    size_t batch;
+} filling;
+
+static void fill_linear(const filling *self, size_t k, double *column)
+{
+    lsm_fill(self->a.rows, 0, column);
+    for (size_t j = 0; j < self->a.columns; j++) {
+        const double b =
+            self->slope == LSM_NO_SLOPE ? LSM_AT(self->b, k, j) : self->slope == (int)j;
+        lsm_add_scaled(self->a.rows, b / lsm_square(self->bandwidth[j]), lsm_column(self->a, j),
+                       column);
+    }
+}
+
+static void fill_radial(const filling *self, size_t k, double *column)
+{
+    const lsm_matrix a = self->a;
+    lsm_squared_distances(a, self->b, k, self->bandwidth, column);
+    if (self->slope == LSM_NO_SLOPE) {
+        self->kernel->profile(a.columns, a.rows, column);
+        return;
+    }
+    const size_t j = (size_t)self->slope;
+    const double centre = LSM_AT(self->b, k, j), scale = 2 / lsm_square(self->bandwidth[j]);
+    self->kernel->derivative(a.columns, a.rows, column);
+    for (size_t i = 0; i < a.rows; i++) {
+        column[i] *= scale * (centre - LSM_AT(a, i, j));
+    }
+}
+
+static void fill_batch(void *context, size_t index)
+{
+    const filling *self = context;
+    for (size_t k = index * self->batch; k < lsm_min(self->b.rows, (index + 1) * self->batch);
+         k++) {
+        (self->kernel->profile != NULL ? fill_radial : fill_linear)(self, k,
+                                                                    lsm_column(self->out, k));
+    }
+}
+
+void lsm_kernel_matrix(const lsm_job *job, const lsm_kernel *self, const double *bandwidth,
+                       lsm_matrix a, lsm_matrix b, int slope, lsm_matrix out)
+{
+    filling work = {self, bandwidth, a, b, out, slope, 1 + 65536 / (a.rows + 1)};
+    lsm_parallel_for(job->threads, lsm_pieces(b.rows, work.batch), fill_batch, &work);
+}
+
+double lsm_kernel_variance(const lsm_kernel *self, const double *bandwidth, lsm_matrix points,
+                           size_t i, int slope)
+{
+    double value = 0;
+    if (slope != LSM_NO_SLOPE) {
+        if (self->derivative != NULL) {
+            self->derivative(points.columns, 1, &value);
+        }
+        return (self->derivative != NULL ? -2 * value : 1) / lsm_square(bandwidth[slope]);
+    }
+    if (self->profile != NULL) {
+        return 1;
+    }
+    for (size_t j = 0; j < points.columns; j++) {
+        value += lsm_square(LSM_AT(points, i, j) / bandwidth[j]);
+    }
+    return value;
+}
+
+static double unit_peak(size_t inputs)
+{
+    (void)inputs;
+    return 1;
+}
+
+/* (x / h) . (x' / h) */
+const lsm_kernel lsm_linear = {.name = "linear", .peak = unit_peak};
+
+/* exp(-s / 2) */
+LSM_VECTORISED static void gauss_profile(size_t inputs, size_t count, double *s)
+{
+    (void)inputs;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        s[i] = LSM_DECAY(s[i] / 2);
+    }
+}
+
+static void gauss_derivative(size_t inputs, size_t count, double *s)
+{
+    gauss_profile(inputs, count, s);
+    lsm_scale(count, -0.5, s);
+}
+
+static double gauss_peak(size_t inputs)
+{
+    return pow(2 * M_PI, -0.5 * (double)inputs);
+}
+
+const lsm_kernel lsm_gauss = {"gauss", gauss_peak, gauss_profile, gauss_derivative, false};
+const lsm_kernel lsm_rbf = {"rbf", unit_peak, gauss_profile, gauss_derivative, false};
+
+/* (a + b s) exp(-s / 2) */
+LSM_VECTORISED static void damped_line(double a, double b, size_t count, double *s)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const double held = s[i] < 600 ? s[i] : 600;
+        s[i] = (a + b * held) * exp(-held / 2);
+    }
+}
+
+/* The Gaussian times (d + 2 - s) / 2: of fourth order, and positive definite for every d. */
+static void gauss4_profile(size_t inputs, size_t count, double *s)
+{
+    damped_line(1, -1 / ((double)inputs + 2), count, s);
+}
+
+static void gauss4_derivative(size_t inputs, size_t count, double *s)
+{
+    damped_line(-0.5 - 1 / ((double)inputs + 2), 0.5 / ((double)inputs + 2), count, s);
+}
+
+static double gauss4_peak(size_t inputs)
+{
+    return gauss_peak(inputs) * ((double)inputs + 2) / 2;
+}
+
+const lsm_kernel lsm_gauss4 = {"gauss4", gauss4_peak, gauss4_profile, gauss4_derivative, false};
+
+/* (a + b r + c r^2) exp(-r), with r = sqrt(stretch s) */
+LSM_VECTORISED static void damped_parabola(double stretch, double a, double b, double c,
+                                           size_t count, double *s)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        const double r = sqrt(stretch * s[i] < 9e4 ? stretch * s[i] : 9e4);
+        s[i] = (a + r * (b + r * c)) * exp(-r);
+    }
+}
+
+static void matern32_profile(size_t inputs, size_t count, double *s)
+{
+    (void)inputs;
+    damped_parabola(3, 1, 1, 0, count, s);
+}
+
+static void matern32_derivative(size_t inputs, size_t count, double *s)
+{
+    (void)inputs;
+    damped_parabola(3, -1.5, 0, 0, count, s);
+}
+
+static void matern52_profile(size_t inputs, size_t count, double *s)
+{
+    (void)inputs;
+    damped_parabola(5, 1, 1, 1.0 / 3, count, s);
+}
+
+static void matern52_derivative(size_t inputs, size_t count, double *s)
+{
+    (void)inputs;
+    damped_parabola(5, -5.0 / 6, -5.0 / 6, 0, count, s);
+}
+
+const lsm_kernel lsm_matern32 = {"matern32", unit_peak, matern32_profile, matern32_derivative,
+                                 true};
+const lsm_kernel lsm_matern52 = {"matern52", unit_peak, matern52_profile, matern52_derivative,
+                                 true};

@@ -1,0 +1,140 @@
+#include "linalg/ridge.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+/* A sum of squares below this share of the whole is lost in rounding. */
+static const double RESOLUTION = 1e-14;
+
+lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
+                               lsm_ridge *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t size = gram.rows - 2;
+    const lsm_matrix room = lsm_matrix_new(pool, size + 1, 8);
+
+    LSM_TRY(lsm_pool_check(pool, job));
+    *self = (lsm_ridge){.size = size,
+                        .reflectors = lsm_block(gram, 0, 0, size, size),
+                        .scales = lsm_column(room, 0),
+                        .diagonal = lsm_column(room, 1),
+                        .beside = lsm_column(room, 2),
+                        .target = lsm_column(room, 3),
+                        .mean = lsm_column(room, 4),
+                        .inverse_pivots = lsm_column(room, 5),
+                        .multipliers = lsm_column(room, 6),
+                        .solution = lsm_column(room, 7),
+                        .weight = LSM_AT(gram, size, size)};
+    self->level = LSM_AT(gram, size + 1, size) / self->weight;
+    self->squares = fmax(0, leftover + LSM_AT(gram, size + 1, size + 1) -
+                                self->weight * lsm_square(self->level));
+    for (size_t k = 0; k < size; k++) {
+        self->mean[k] = LSM_AT(gram, size, k) / self->weight;
+        self->target[k] = LSM_AT(gram, size + 1, k) - self->level * LSM_AT(gram, size, k);
+    }
+    for (size_t k = 0; k < size; k++) {
+        lsm_add_scaled(size - k, -LSM_AT(gram, size, k), self->mean + k, &LSM_AT(gram, k, k));
+    }
+    LSM_TRY(lsm_tridiagonalise(job, self->reflectors, self->diagonal, self->beside, self->scales));
+    LSM_TRY(lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED,
+                        lsm_matrix_over(self->target, size, 1)));
+out:
+    return status;
+}
+
+static void divide(const lsm_ridge *self, double *b)
+{
+    for (size_t k = 1; k < self->size; k++) {
+        b[k] -= self->multipliers[k - 1] * b[k - 1];
+    }
+    double next = 0;
+    for (size_t k = self->size; k-- > 0;) {
+        next = b[k] = b[k] * self->inverse_pivots[k] - self->multipliers[k] * next;
+    }
+}
+
+/* The trace of the inverse is the derivative of the log determinant, carried along the pivots. */
+bool lsm_ridge_solve(lsm_ridge *self, double gamma)
+{
+    const double penalty = 1 / gamma;
+    double carried = 0, derivative = 1, trace = 0, product = 1;
+
+    self->gamma = gamma;
+    self->log_det = 0;
+    for (size_t k = 0; k < self->size; k++) {
+        const double pivot = self->diagonal[k] + penalty - carried;
+        if (!(pivot > 0)) {
+            return false;
+        }
+        self->inverse_pivots[k] = 1 / pivot;
+        self->multipliers[k] = self->beside[k] * self->inverse_pivots[k];
+        carried = self->beside[k] * self->multipliers[k];
+        trace += derivative * self->inverse_pivots[k];
+        derivative = 1 + lsm_square(self->multipliers[k]) * derivative;
+        product *= pivot * gamma;
+        if (product > 1e100) {
+            self->log_det += log(product);
+            product = 1;
+        }
+    }
+    self->log_det += log(product);
+    self->df = fmax(1, 1 + (double)self->size - penalty * trace);
+    memcpy(self->solution, self->target, self->size * sizeof(double));
+    divide(self, self->solution);
+
+    const double floor = RESOLUTION * self->squares;
+    self->penalised =
+        fmax(floor, self->squares - lsm_dot(self->size, self->target, self->solution));
+    self->rss = fmax(floor, self->penalised -
+                                penalty * lsm_dot(self->size, self->solution, self->solution));
+    return true;
+}
+
+lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_matrix rotation)
+{
+    for (size_t k = 0; k < self->size; k++) {
+        lsm_fill(self->size, 0, lsm_column(rotation, k));
+        LSM_AT(rotation, k, k) = 1;
+    }
+    return lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED, rotation);
+}
+
+void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b)
+{
+    for (size_t j = 0; j < b.columns; j++) {
+        divide(self, lsm_column(b, j));
+    }
+}
+
+LSM_VECTORISED static void add_forms(const lsm_ridge *self, lsm_matrix rotated,
+                                     double *restrict room, double *restrict forms)
+{
+    for (size_t k = 0; k < self->size; k++) {
+        const double *feature = lsm_column(rotated, k);
+        const double multiplier = k > 0 ? self->multipliers[k - 1] : 0;
+        const double inverse_pivot = self->inverse_pivots[k];
+        for (size_t i = 0; i < rotated.rows; i++) {
+            room[i] = feature[i] - multiplier * room[i];
+            forms[i] += room[i] * room[i] * inverse_pivot;
+        }
+    }
+}
+
+void lsm_ridge_forms(const lsm_ridge *self, lsm_matrix rotated, double *room, double *forms)
+{
+    lsm_fill(rotated.rows, 0, room);
+    lsm_fill(rotated.rows, 0, forms);
+    add_forms(self, rotated, room, forms);
+}
+
+void lsm_ridge_shrinkage(const lsm_ridge *self, double *room, double *shrinkage)
+{
+    memcpy(shrinkage, self->diagonal, self->size * sizeof(double));
+    memcpy(room, self->beside, self->size * sizeof(double));
+    lsm_tridiagonal_eigenvalues(self->size, shrinkage, room);
+    for (size_t k = 0; k < self->size; k++) {
+        const double strength = self->gamma * fmax(0, shrinkage[k]);
+        shrinkage[k] = strength / (1 + strength);
+    }
+}

@@ -1,0 +1,50 @@
+/*
+ * Ridge regression with a free intercept, for every penalty at once.
+ *
+ * The centred Gram matrix of the features is reduced to G = Q T Q', with T tridiagonal, at a
+ * quarter of the cost of its eigenvectors. Each penalty 1 / gamma then costs O(size).
+ */
+#ifndef LISSOM_LINALG_RIDGE_H
+#define LISSOM_LINALG_RIDGE_H
+
+#include "linalg/matrix.h"
+
+typedef struct lsm_ridge {
+    size_t size;
+    lsm_matrix reflectors;
+    double *scales, *diagonal, *beside;
+    double *target;       /* Q' times the centred products of features and response */
+    double *mean;         /* of each feature */
+    double weight, level; /* the sum of the weights, and the mean response */
+    double squares;       /* of the response about its mean */
+
+    /* For the gamma solved last: T + 1 / gamma = L D L', and Q' times the coefficients. */
+    double gamma, *inverse_pivots, *multipliers, *solution;
+    double penalised; /* the sum of squares with the penalty */
+    double rss, df;
+    double log_det; /* of I + gamma G */
+} lsm_ridge;
+
+/*
+ * `gram` holds, in its lower triangle, the products of [features, 1, response], and `leftover` any
+ * further sum of squares. The ridge keeps and overwrites `gram`, and allocates from `pool`.
+ */
+lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
+                               lsm_ridge *self);
+
+/* False if gamma is so large that rounding makes the system indefinite. */
+bool lsm_ridge_solve(lsm_ridge *self, double gamma);
+
+/* Q', whole. */
+lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_matrix rotation);
+
+/* b = (T + 1 / gamma)^-1 b, for each column. */
+void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b);
+
+/* For each row v of `rotated`, v (T + 1 / gamma)^-1 v'. `room` holds one number a row. */
+void lsm_ridge_forms(const lsm_ridge *self, lsm_matrix rotated, double *room, double *forms);
+
+/* The eigenvalues of the smoother matrix, but for the intercept's 1. `room` holds `size`. */
+void lsm_ridge_shrinkage(const lsm_ridge *self, double *room, double *shrinkage);
+
+#endif

@@ -1,0 +1,121 @@
+/* From rows and options to a model. */
+#include "model/model.h"
+
+#include <math.h>
+
+/* Take what the user fixed, in the library's units, and note what is left to tune. */
+static lissom_status read_setting(const lsm_job *job, const lissom_options *options,
+                                  const lissom_model *self, lsm_tuning *tuning,
+                                  lsm_setting *setting)
+{
+    const lsm_smoother *smoother = self->spec.smoother;
+    const lsm_frame *frame = &self->frame;
+    const lsm_numbers *given = &options->bandwidth;
+
+    if (given->count > 1 && given->count != frame->inputs) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'bandwidth': %zu values were given for %zu input%s", given->count,
+                        frame->inputs, frame->inputs == 1 ? "" : "s");
+    }
+    for (size_t j = 0; given->count > 0 && j < frame->inputs; j++) {
+        const double bandwidth = given->values[given->count > 1 ? j : 0];
+        setting->bandwidth[j] = bandwidth / lsm_axis_range(&frame->input[j]);
+        if (setting->bandwidth[j] < 1e-100 || setting->bandwidth[j] > 1e100) {
+            return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                            "option 'bandwidth': %g is out of all proportion to the range of '%s'",
+                            bandwidth, frame->input[j].name);
+        }
+    }
+    setting->gamma = options->gamma * smoother->gamma_unit(&self->spec, frame);
+    tuning->tune_gamma = options->gamma == 0;
+    tuning->tune_bandwidths =
+        given->count == 0 &&
+        !smoother->own_bandwidths(&self->spec, frame, !tuning->tune_gamma, setting->bandwidth);
+    tuning->shared = lsm_word_is(&options->bandwidths, "shared");
+    return LISSOM_OK;
+}
+
+/*
+ * The band rests on a fit that smooths less than the data call for. Parameters that were fixed, or
+ * tuned by a less steady criterion, may smooth too much or next to not at all; then the default
+ * tuning stands in for them.
+ */
+static lissom_status choose_pilot(const lsm_job *job, const lsm_tuning *used, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_smoother *smoother = self->spec.smoother;
+    lsm_candidate reference = {0};
+    const lsm_tuning usual = {
+        .spec = &self->spec,
+        .scoring = {lsm_criterion_find(smoother->criterion), self->store, false},
+        .tune_bandwidths = !smoother->own_bandwidths(&self->spec, &self->frame, false,
+                                                     reference.setting.bandwidth),
+        .tune_gamma = true,
+        .shared = used->shared};
+
+    self->pilot_setting = self->setting;
+    if (used->scoring.criterion != usual.scoring.criterion || !used->tune_gamma ||
+        used->tune_bandwidths != usual.tune_bandwidths) {
+        LSM_TRY(lsm_tune(job, &usual, &reference));
+        if (self->fit->df < reference.df || self->fit->df > (double)self->frame.rows / 2) {
+            self->pilot_setting = reference.setting;
+        }
+    }
+    smoother->undersmooth(&self->spec, &self->frame, &self->pilot_setting);
+out:
+    return status;
+}
+
+static lissom_status fit(const lsm_job *job, const lissom_data *data, const lissom_options *options,
+                         lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const char *smoother = lsm_word_or(&options->smoother, "auto");
+    lsm_tuning tuning = {.spec = &self->spec};
+    lsm_candidate best = {0};
+    double score = 0;
+
+    LSM_TRY(lsm_frame_measure(job, data, &self->frame));
+    LSM_TRY(lsm_model_own_names(job, self));
+    LSM_TRY(lsm_model_specify(job, self, smoother[0] == 'a' ? "lssvm" : smoother,
+                              lsm_word_or(&options->kernel, "gauss")));
+    LSM_TRY(read_setting(job, options, self, &tuning, &best.setting));
+    LSM_TRY(lsm_store_create(job, &(lsm_sample){data, &self->frame}, &self->store));
+
+    self->criterion =
+        lsm_criterion_find(lsm_word_or(&options->tune, self->spec.smoother->criterion));
+    tuning.scoring = (lsm_scoring){self->criterion, self->store, false};
+    LSM_TRY(lsm_tune(job, &tuning, &best));
+    self->setting = best.setting;
+    self->tuned = tuning.tune_bandwidths || tuning.tune_gamma;
+    if (tuning.tune_bandwidths) {
+        LSM_TRY(lsm_tune_at_edge(job, self->store, &self->setting, &self->at_edge));
+    }
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    tuning.scoring.final = true;
+    LSM_TRY(lsm_score(job, &tuning.scoring, self->fit, &score));
+    self->criterion_value = self->criterion->value(&tuning.scoring, score);
+
+    LSM_TRY(choose_pilot(job, &tuning, self));
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->pilot_setting, LSM_FOR_BAND,
+                          &self->pilot));
+    lsm_store_keep(self->store, (const lsm_summary *[]){self->fit->summary, self->pilot->summary},
+                   2);
+out:
+    return status;
+}
+
+lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
+                         lissom_model **model, lissom_error *error)
+{
+    lsm_call call = lsm_call_begin(options, error);
+    lissom_status status = lsm_model_create(&call.job, model);
+    if (status == LISSOM_OK) {
+        status = fit(&call.job, data, call.options, *model);
+    }
+    if (status != LISSOM_OK) {
+        lissom_model_free(*model);
+        *model = NULL;
+    }
+    return lsm_call_end(&call, status);
+}

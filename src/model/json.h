@@ -1,0 +1,22 @@
+/* Small helpers over jansson. A NULL from any of them makes the json_pack that takes it fail. */
+#ifndef LISSOM_MODEL_JSON_H
+#define LISSOM_MODEL_JSON_H
+
+#include "base/job.h"
+
+#include <jansson.h>
+
+/* JSON has no infinity and no NaN: they become null. */
+json_t *lsm_json_number(double value);
+json_t *lsm_json_numbers(size_t count, const double *values);
+
+/* Append and take over `item`. If either is NULL, both are released and the result is NULL. */
+json_t *lsm_json_append(json_t *array, json_t *item);
+
+/* The same for a member of an object. */
+json_t *lsm_json_set(json_t *object, const char *key, json_t *item);
+
+/* Write out and release `root`, which is NULL if building it failed. */
+lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text);
+
+#endif

@@ -1,0 +1,220 @@
+/* Opening a saved model. Nothing in the file is trusted. */
+#include "model/format.h"
+#include "model/json.h"
+#include "model/model.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_TALLIES = 8 };
+
+static lissom_status damaged(const lsm_job *job, const char *part)
+{
+    return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model is damaged: its '%s' is not valid",
+                    part);
+}
+
+static bool read_numbers(const json_t *array, size_t count, double *values)
+{
+    bool valid = json_is_array(array) && json_array_size(array) == count;
+    for (size_t i = 0; valid && i < count; i++) {
+        valid = json_is_number(json_array_get(array, i));
+        values[i] = json_number_value(json_array_get(array, i));
+    }
+    return valid;
+}
+
+static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *self)
+{
+    lsm_frame *frame = &self->frame;
+    json_t *inputs = NULL;
+    json_int_t rows = 0, dropped = 0;
+    int weighted = 0;
+    bool valid =
+        json_unpack(json, "{sI sI so ss sF sF sF sb}", "rows", &rows, "dropped", &dropped, "inputs",
+                    &inputs, "response", &frame->response, "origin", &frame->origin, "unit",
+                    &frame->unit, "weight_unit", &frame->weight_unit, "weighted", &weighted) == 0 &&
+        rows > 1 && dropped >= 0 && frame->unit > 0 && frame->weight_unit > 0 &&
+        json_array_size(inputs) > 0 && json_array_size(inputs) <= LISSOM_MAX_INPUTS;
+
+    frame->rows = (size_t)rows;
+    frame->dropped = (size_t)dropped;
+    frame->weighted = weighted != 0;
+    frame->inputs = json_array_size(inputs);
+    for (size_t j = 0; valid && j < frame->inputs; j++) {
+        lsm_axis *axis = &frame->input[j];
+        valid = json_unpack(json_array_get(inputs, j), "{ss sF sF sF sF}", "name", &axis->name,
+                            "min", &axis->min, "max", &axis->max, "mean", &axis->mean, "deviation",
+                            &axis->deviation) == 0 &&
+                axis->min < axis->max && isfinite(lsm_axis_range(axis)) && axis->deviation > 0;
+    }
+    return valid ? lsm_model_own_names(job, self) : damaged(job, "frame");
+}
+
+static lissom_status read_setting(const lsm_job *job, json_t *root, const char *key, size_t inputs,
+                                  lsm_setting *setting)
+{
+    json_t *bandwidth = NULL;
+    bool valid = json_unpack(json_object_get(root, key), "{so sF}", "bandwidth", &bandwidth,
+                             "gamma", &setting->gamma) == 0 &&
+                 setting->gamma >= 0 && read_numbers(bandwidth, inputs, setting->bandwidth);
+    for (size_t j = 0; valid && j < inputs; j++) {
+        valid = setting->bandwidth[j] > 0;
+    }
+    return valid ? LISSOM_OK : damaged(job, key);
+}
+
+static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list *list)
+{
+    const size_t width = list->size / sizeof(double), count = json_array_size(array) / width;
+    if (lsm_list_extend(list, count) == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    return read_numbers(array, count * width, list->items) ? LISSOM_OK : damaged(job, "tallies");
+}
+
+/* Every row of the frame is counted once, with a weight, inside the box. */
+static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
+{
+    double rows = 0;
+    bool sound = true;
+    for (size_t i = 0; i < tally->points.count; i++) {
+        const lsm_point *point = lsm_list_at(&tally->points, i);
+        rows += point->count;
+        sound = sound && point->count >= 1 && point->weight > 0 && point->scatter >= 0;
+        for (size_t j = 0; j < tally->inputs; j++) {
+            sound = sound && point->x[j] >= 0 && point->x[j] <= 1;
+        }
+    }
+    for (size_t i = 0; i < tally->cells.count; i++) {
+        const lsm_cell *cell = lsm_list_at(&tally->cells, i);
+        rows += cell->count;
+        sound = sound && !tally->grain.exact && cell->count >= 1 && cell->moments[0] > 0;
+    }
+    return sound && rows == (double)frame->rows;
+}
+
+static lissom_status read_tally(const lsm_job *job, const json_t *json, const lsm_frame *frame,
+                                lsm_tally *tally)
+{
+    lissom_status status = LISSOM_OK;
+    const json_t *levels = json_object_get(json, "levels");
+    lsm_grain grain = {.exact = json_array_size(levels) == 0};
+    double level[LSM_CELL_INPUTS];
+
+    if (!grain.exact &&
+        (frame->inputs > LSM_CELL_INPUTS || !read_numbers(levels, frame->inputs, level))) {
+        return damaged(job, "tallies");
+    }
+    for (size_t j = 0; !grain.exact && j < frame->inputs; j++) {
+        if (level[j] < 0 || level[j] > LSM_MAX_LEVEL) {
+            return damaged(job, "tallies");
+        }
+        grain.level[j] = (int)level[j];
+    }
+    *tally = lsm_tally_start(frame->inputs, grain);
+    LSM_TRY(read_list(job, json_object_get(json, "points"), &tally->points));
+    LSM_TRY(read_list(job, json_object_get(json, "cells"), &tally->cells));
+    status = is_sound(tally, frame) ? LISSOM_OK : damaged(job, "tallies");
+out:
+    return status;
+}
+
+static lissom_status read_store(const lsm_job *job, const json_t *array, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t count = json_array_size(array);
+    lsm_tally tallies[MAX_TALLIES] = {{0}};
+
+    if (count == 0 || count > MAX_TALLIES) {
+        return damaged(job, "tallies");
+    }
+    for (size_t i = 0; i < count; i++) {
+        LSM_TRY(read_tally(job, json_array_get(array, i), &self->frame, &tallies[i]));
+    }
+    LSM_TRY(lsm_store_adopt(job, &self->frame, tallies, count, &self->store));
+out:
+    for (size_t i = 0; i < count; i++) {
+        lsm_tally_free(&tallies[i]);
+    }
+    return status;
+}
+
+static lissom_status read_method(const lsm_job *job, json_t *root, lissom_model *self)
+{
+    const char *smoother = NULL, *kernel = NULL, *criterion = NULL;
+    json_t *value = NULL;
+    int tuned = 0, at_edge = 0;
+
+    if (json_unpack(root, "{ss ss s{ss so sb sb}}", "smoother", &smoother, "kernel", &kernel,
+                    "criterion", "name", &criterion, "value", &value, "tuned", &tuned, "at_edge",
+                    &at_edge) != 0) {
+        return damaged(job, "smoother");
+    }
+    self->criterion = lsm_criterion_find(criterion);
+    self->criterion_value = json_is_number(value) ? json_number_value(value) : INFINITY;
+    self->tuned = tuned != 0;
+    self->at_edge = at_edge != 0;
+    const lissom_status status = lsm_model_specify(job, self, smoother, kernel);
+    return status == LISSOM_ERROR_USAGE ? damaged(job, "smoother")
+           : self->criterion == NULL    ? damaged(job, "criterion")
+                                        : status;
+}
+
+static lissom_status check_version(const lsm_job *job, json_t *root)
+{
+    const char *format = NULL;
+    int version = 0;
+    if (json_unpack(root, "{ss si}", "format", &format, "version", &version) != 0 ||
+        strcmp(format, LSM_FORMAT_NAME) != 0 || version < 1) {
+        return lsm_fail(job->error, LISSOM_ERROR_MODEL, "this is not a Lissom model");
+    }
+    if (version > LSM_FORMAT_VERSION) {
+        return lsm_fail(job->error, LISSOM_ERROR_MODEL,
+                        "the model has format version %d, and this release reads up to %d: upgrade "
+                        "Lissom",
+                        version, LSM_FORMAT_VERSION);
+    }
+    return LISSOM_OK;
+}
+
+static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    LSM_TRY(check_version(job, root));
+    LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
+    LSM_TRY(read_method(job, root, self));
+    LSM_TRY(read_setting(job, root, "setting", self->frame.inputs, &self->setting));
+    LSM_TRY(read_setting(job, root, "pilot", self->frame.inputs, &self->pilot_setting));
+    LSM_TRY(read_store(job, json_object_get(root, "tallies"), self));
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->pilot_setting, LSM_FOR_BAND,
+                          &self->pilot));
+out:
+    return status == LISSOM_ERROR_NUMERIC ? damaged(job, "setting") : status;
+}
+
+lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,
+                                lissom_model **model, lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_call call = lsm_call_begin(options, error);
+    json_error_t problem;
+    json_t *root = json_loadb(json, length, JSON_REJECT_DUPLICATES, &problem);
+
+    *model = NULL;
+    if (root == NULL) {
+        LSM_TRY(lsm_fail(error, LISSOM_ERROR_MODEL,
+                         "this is not a whole Lissom model: line %d, column %d: %s", problem.line,
+                         problem.column, problem.text));
+    }
+    LSM_TRY(lsm_model_create(&call.job, model));
+    LSM_TRY(read_model(&call.job, root, *model));
+out:
+    if (status != LISSOM_OK) {
+        lissom_model_free(*model);
+        *model = NULL;
+    }
+    json_decref(root);
+    return lsm_call_end(&call, status);
+}

@@ -1,0 +1,84 @@
+#include "model/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+lissom_status lsm_model_create(const lsm_job *job, lissom_model **self)
+{
+    lsm_pool pool = {0};
+    *self = LSM_NEW(&pool, lissom_model, 1);
+    if (*self == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    (*self)->pool = pool;
+    return LISSOM_OK;
+}
+
+void lissom_model_free(lissom_model *model)
+{
+    if (model != NULL) {
+        lsm_fit_close(model->fit);
+        lsm_fit_close(model->pilot);
+        lsm_store_free(model->store);
+        lsm_pool_free_owner(&model->pool);
+    }
+}
+
+lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self)
+{
+    lsm_frame *frame = &self->frame;
+    frame->response = lsm_pool_copy_text(&self->pool, frame->response);
+    for (size_t j = 0; j < frame->inputs; j++) {
+        frame->input[j].name = lsm_pool_copy_text(&self->pool, frame->input[j].name);
+    }
+    return lsm_pool_check(&self->pool, job);
+}
+
+lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const char *smoother,
+                                const char *kernel)
+{
+    lissom_status status = LISSOM_OK;
+    self->spec = (lsm_spec){lsm_smoother_find(smoother), lsm_pool_copy_text(&self->pool, kernel)};
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    if (self->spec.smoother == NULL) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE, "there is no smoother '%s'", smoother);
+    }
+    LSM_TRY(self->spec.smoother->check(job, &self->spec, &self->frame));
+out:
+    return status;
+}
+
+size_t lissom_model_inputs(const lissom_model *model)
+{
+    return model->frame.inputs;
+}
+
+const char *lissom_model_input_name(const lissom_model *model, size_t input)
+{
+    return input < model->frame.inputs ? model->frame.input[input].name : NULL;
+}
+
+const char *lissom_model_response_name(const lissom_model *model)
+{
+    return model->frame.response;
+}
+
+double lsm_model_bandwidth(const lissom_model *self, size_t input)
+{
+    return self->setting.bandwidth[input] * lsm_axis_range(&self->frame.input[input]);
+}
+
+double lsm_model_gamma(const lissom_model *self)
+{
+    return self->setting.gamma / self->spec.smoother->gamma_unit(&self->spec, &self->frame);
+}
+
+double lsm_model_sigma(const lissom_model *self)
+{
+    return lsm_fit_sigma(self->fit) * self->frame.unit * sqrt(self->frame.weight_unit);
+}
+
+void lissom_text_free(char *text)
+{
+    free(text);
+}

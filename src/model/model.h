@@ -1,0 +1,42 @@
+/*
+ * The inside of lissom_model: a few tallies and settings, and the fits that follow from them.
+ * A saved model holds only the former, and is solved again when it is opened.
+ */
+#ifndef LISSOM_MODEL_MODEL_H
+#define LISSOM_MODEL_MODEL_H
+
+#include "model/options.h"
+#include "tune/tune.h"
+
+#include <lissom/model.h>
+
+struct lissom_model {
+    lsm_pool pool;
+    lsm_frame frame;
+    lsm_spec spec;
+    lsm_store *store;
+
+    lsm_setting setting;
+    lsm_setting pilot_setting; /* smoothed less, for a band that allows for bias */
+    const lsm_criterion *criterion;
+    double criterion_value;
+    bool tuned, at_edge;
+
+    lsm_fit *fit, *pilot;
+};
+
+lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
+
+/* Make the frame's names the model's own. */
+lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self);
+
+/* Name the smoother and its kernel, and check that they go together. */
+lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const char *smoother,
+                                const char *kernel);
+
+/* In the user's units. */
+double lsm_model_bandwidth(const lissom_model *self, size_t input);
+double lsm_model_gamma(const lissom_model *self);
+double lsm_model_sigma(const lissom_model *self);
+
+#endif

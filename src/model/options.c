@@ -1,0 +1,242 @@
+/* The table of options: their names, values and help, for every front end. */
+#include "model/options.h"
+
+#include "base/distribution.h"
+#include "base/parallel.h"
+#include "linalg/matrix.h"
+
+#include <lissom/lissom.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct option option;
+
+struct option {
+    lissom_option_info info;
+    lissom_status (*parse)(const option *self, const char *text, void *field, lissom_error *error);
+    size_t offset;
+    double low, high; /* a whole number may equal them; other numbers lie strictly between */
+};
+
+/* One of the words of the option's argument, in any letter case. */
+static lissom_status parse_word(const option *self, const char *text, void *field,
+                                lissom_error *error)
+{
+    lsm_word *word = field;
+    for (const char *choice = self->info.argument; *choice != '\0';) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && strncasecmp(text, choice, length) == 0) {
+            snprintf(word->text, sizeof word->text, "%.*s", (int)length, choice);
+            return LISSOM_OK;
+        }
+        choice += length + (choice[length] == '|');
+    }
+    return lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': '%s' is not one of %s",
+                    self->info.name, text, self->info.argument);
+}
+
+static lissom_status read_number(const option *self, const char *text, size_t length,
+                                 double *number, lissom_error *error)
+{
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    if (end == text || end + strspn(end, " ") != text + length || !isfinite(value)) {
+        return lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': '%.*s' is not a number",
+                        self->info.name, (int)length, text);
+    }
+    *number = value;
+    return LISSOM_OK;
+}
+
+static lissom_status read_real(const option *self, const char *text, size_t length, double *number,
+                               lissom_error *error)
+{
+    lissom_status status = read_number(self, text, length, number, error);
+    if (status == LISSOM_OK && !(*number > self->low && *number < self->high)) {
+        status = lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': %g must be %s %g",
+                          self->info.name, *number, *number > self->low ? "below" : "above",
+                          *number > self->low ? self->high : self->low);
+    }
+    return status;
+}
+
+static lissom_status parse_real(const option *self, const char *text, void *field,
+                                lissom_error *error)
+{
+    return read_real(self, text, strlen(text), field, error);
+}
+
+static lissom_status parse_whole(const option *self, const char *text, void *field,
+                                 lissom_error *error)
+{
+    double *number = field;
+    lissom_status status = read_number(self, text, strlen(text), number, error);
+    if (status == LISSOM_OK &&
+        (*number != floor(*number) || *number < self->low || *number > self->high)) {
+        status = lsm_fail(error, LISSOM_ERROR_USAGE,
+                          "option '%s': %s must be a whole number from %.0f to %.0f",
+                          self->info.name, text, self->low, self->high);
+    }
+    return status;
+}
+
+static lissom_status parse_list(const option *self, const char *text, void *field,
+                                lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_numbers *list = field;
+    list->count = 0;
+    do {
+        const size_t length = strcspn(text, ",");
+        if (list->count == LISSOM_MAX_INPUTS) {
+            return lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': over %d values",
+                            self->info.name, LISSOM_MAX_INPUTS);
+        }
+        LSM_TRY(read_real(self, text, length, &list->values[list->count++], error));
+        text += length;
+    } while (*text++ == ',');
+out:
+    return status;
+}
+
+#define FIELD(name) offsetof(lissom_options, name)
+#define FIT LISSOM_STAGE_FIT
+#define BAND LISSOM_STAGE_BAND
+
+// clang-format off
+static const option table[] = {
+    {{"smoother", "auto|lssvm",
+      "What to fit. The default, auto, is lssvm.", FIT},
+     parse_word, FIELD(smoother), 0, 0},
+    {{"kernel", "gauss|rbf|gauss4|linear|matern32|matern52",
+      "The kernel; gauss by default.", FIT},
+     parse_word, FIELD(kernel), 0, 0},
+    {{"bandwidth", "H[,H...]",
+      "Fix the bandwidths, each in its input's own units; one value serves every input. "
+      "What is not fixed is tuned.", FIT},
+     parse_list, FIELD(bandwidth), 0, 1e150},
+    {{"gamma", "G",
+      "Fix LS-SVM's regularisation: a larger gamma follows the data more closely.", FIT},
+     parse_real, FIELD(gamma), 0, 1e150},
+    {{"bandwidths", "each|shared",
+      "Tune a bandwidth for each input (the default), or one multiple of each input's standard "
+      "deviation.", FIT},
+     parse_word, FIELD(bandwidths), 0, 0},
+    {{"tune", "reml|loo|gcv",
+      "The criterion to tune by; reml by default. It is reported even if nothing is tuned.", FIT},
+     parse_word, FIELD(tune), 0, 0},
+    {{"variance", "constant",
+      "How the noise's variance changes with the inputs.", FIT},
+     parse_word, FIELD(variance), 0, 0},
+    {{"correlation", "none",
+      "How the errors of neighbouring rows are related.", FIT},
+     parse_word, FIELD(correlation), 0, 0},
+    {{"interval", "simultaneous|pointwise|none",
+      "A band that holds the whole curve at once (the default for one input), or each point on its "
+      "own (the default for several).", BAND},
+     parse_word, FIELD(interval), 0, 0},
+    {{"level", "P",
+      "The band's confidence level; 0.95 by default.", BAND},
+     parse_real, FIELD(level), 0, 1},
+    {{"bias", "auto|none",
+      "The default, auto, allows for the bias of smoothing and widens away from the data; none "
+      "gives the textbook band.", BAND},
+     parse_word, FIELD(bias), 0, 0},
+    {{"grid", "N",
+      "Points of the grid along each input: 200 by default for one input, fewer for more.", BAND},
+     parse_whole, FIELD(grid), 2, 1e7},
+    {{"threads", "N",
+      "How many threads to use; every core by default. Results do not depend on it.",
+      LISSOM_STAGE_BOTH},
+     parse_whole, FIELD(threads), 1, 256},
+};
+// clang-format on
+
+static const lissom_options defaults = {.level = 0.95};
+
+const lissom_option_info *lissom_option_at(size_t index)
+{
+    return index < sizeof table / sizeof table[0] ? &table[index].info : NULL;
+}
+
+lissom_status lissom_options_create(lissom_options **options, lissom_error *error)
+{
+    *options = malloc(sizeof **options);
+    if (*options == NULL) {
+        return lsm_fail_memory(error);
+    }
+    **options = defaults;
+    return LISSOM_OK;
+}
+
+void lissom_options_free(lissom_options *options)
+{
+    free(options);
+}
+
+lissom_status lissom_options_set(lissom_options *options, const char *name, const char *value,
+                                 lissom_error *error)
+{
+    for (const option *row = table; row < table + sizeof table / sizeof table[0]; row++) {
+        if (strcmp(row->info.name, name) == 0) {
+            lsm_call call = lsm_call_begin(options, error);
+            lissom_options changed = *options;
+            const lissom_status status =
+                row->parse(row, value, (char *)&changed + row->offset, error);
+            if (status == LISSOM_OK) {
+                *options = changed;
+            }
+            return lsm_call_end(&call, status);
+        }
+    }
+    return lsm_fail(error, LISSOM_ERROR_USAGE, "there is no option '%s'", name);
+}
+
+void lissom_options_set_progress(lissom_options *options, lissom_progress progress, void *context)
+{
+    options->progress = progress;
+    options->progress_context = context;
+}
+
+bool lsm_word_is(const lsm_word *self, const char *text)
+{
+    return strcmp(self->text, text) == 0;
+}
+
+const char *lsm_word_or(const lsm_word *self, const char *otherwise)
+{
+    return self->text[0] != '\0' ? self->text : otherwise;
+}
+
+lsm_call lsm_call_begin(const lissom_options *options, lissom_error *error)
+{
+    options = options != NULL ? options : &defaults;
+    lsm_call self = {
+        .job = {options->threads > 0 ? (size_t)options->threads : lsm_parallel_cores(),
+                options->progress, options->progress_context, error},
+        .options = options,
+        .plain = newlocale(LC_ALL_MASK, "C", (locale_t)0),
+    };
+    self.callers = uselocale(self.plain);
+    lsm_gsl_start();
+    lsm_blas_hold();
+    return self;
+}
+
+lissom_status lsm_call_end(lsm_call *self, lissom_status status)
+{
+    lsm_blas_release();
+    uselocale(self->callers);
+    if (self->plain != (locale_t)0) {
+        freelocale(self->plain);
+    }
+    return status;
+}
+
+const char *lissom_version(void)
+{
+    return LISSOM_VERSION;
+}

@@ -1,0 +1,36 @@
+/* The inside of lissom_result. */
+#ifndef LISSOM_MODEL_RESULT_H
+#define LISSOM_MODEL_RESULT_H
+
+#include "band/band.h"
+
+#include <lissom/result.h>
+
+enum { LSM_MAX_COLUMNS = 5 * LISSOM_MAX_INPUTS + 16 };
+
+/* What the summary says of a curve's band. */
+typedef struct lsm_band_facts {
+    lsm_interval interval;
+    double level;
+    const char *bias;
+    lsm_tube tube;
+    size_t outside;
+} lsm_band_facts;
+
+struct lissom_result {
+    lsm_pool pool;
+    size_t rows, columns;
+    const char *names[LSM_MAX_COLUMNS];
+    double *values[LSM_MAX_COLUMNS];
+    lsm_band_facts band; /* its bias is NULL unless the result is a curve */
+};
+
+lissom_status lsm_result_create(const lsm_job *job, size_t rows, lissom_result **self);
+
+/* A new column of NaN, or NULL with the failure noted in the result's pool. */
+double *lsm_result_add(lissom_result *self, const char *name);
+
+/* The end of a public call that makes a result: on failure there is none. */
+lissom_status lsm_result_deliver(lissom_result **self, lissom_status status);
+
+#endif

@@ -1,0 +1,52 @@
+#include "model/format.h"
+#include "model/summary.h"
+
+static json_t *list_json(const lsm_list *list)
+{
+    return lsm_json_numbers(list->count * list->size / sizeof(double), list->items);
+}
+
+static json_t *tallies_json(const lsm_store *store)
+{
+    json_t *tallies = json_array();
+    for (size_t i = 0; lsm_store_kept(store, i) != NULL; i++) {
+        const lsm_tally *tally = lsm_store_kept(store, i);
+        json_t *levels = json_array();
+        for (size_t j = 0; !tally->grain.exact && j < tally->inputs; j++) {
+            levels = lsm_json_append(levels, json_integer(tally->grain.level[j]));
+        }
+        tallies = lsm_json_append(tallies, json_pack("{so so so}", "levels", levels, "points",
+                                                     list_json(&tally->points), "cells",
+                                                     list_json(&tally->cells)));
+    }
+    return tallies;
+}
+
+static json_t *setting_json(const lsm_setting *setting, size_t inputs)
+{
+    return json_pack("{so sf}", "bandwidth", lsm_json_numbers(inputs, setting->bandwidth), "gamma",
+                     setting->gamma);
+}
+
+static json_t *frame_json(const lsm_frame *frame)
+{
+    return json_pack("{sI sI so ss sf sf sf sb}", "rows", (json_int_t)frame->rows, "dropped",
+                     (json_int_t)frame->dropped, "inputs", lsm_inputs_json(frame), "response",
+                     frame->response, "origin", frame->origin, "unit", frame->unit, "weight_unit",
+                     frame->weight_unit, "weighted", frame->weighted);
+}
+
+lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_error *error)
+{
+    lsm_call call = lsm_call_begin(NULL, error);
+    const size_t inputs = model->frame.inputs;
+    json_t *root =
+        json_pack("{ss si so ss ss so so s{ss so sb sb} so}", "format", LSM_FORMAT_NAME, "version",
+                  LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "smoother",
+                  model->spec.smoother->name, "kernel", model->spec.kernel, "setting",
+                  setting_json(&model->setting, inputs), "pilot",
+                  setting_json(&model->pilot_setting, inputs), "criterion", "name",
+                  model->criterion->name, "value", lsm_json_number(model->criterion_value), "tuned",
+                  model->tuned, "at_edge", model->at_edge, "tallies", tallies_json(model->store));
+    return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));
+}

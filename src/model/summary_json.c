@@ -1,0 +1,62 @@
+#include "model/summary.h"
+
+json_t *lsm_inputs_json(const lsm_frame *frame)
+{
+    json_t *inputs = json_array();
+    for (const lsm_axis *axis = frame->input; axis < frame->input + frame->inputs; axis++) {
+        inputs = lsm_json_append(inputs, json_pack("{ss sf sf sf sf}", "name", axis->name, "min",
+                                                   axis->min, "max", axis->max, "mean", axis->mean,
+                                                   "deviation", axis->deviation));
+    }
+    return inputs;
+}
+
+static json_t *add_band(json_t *root, const lsm_band_facts *band)
+{
+    static const char *const intervals[] = {"simultaneous", "pointwise", "none"};
+    const lsm_tube *tube = &band->tube;
+
+    root = lsm_json_set(root, "outside", json_integer((json_int_t)band->outside));
+    if (band->interval == LSM_NO_INTERVAL) {
+        return root;
+    }
+    root = lsm_json_set(root, "band",
+                        json_pack("{ss sf ss sf}", "interval", intervals[band->interval], "level",
+                                  band->level, "bias", band->bias, "critical", tube->critical));
+    if (band->interval == LSM_SIMULTANEOUS) {
+        root = lsm_json_set(root, "tube",
+                            json_pack("{sf sf sf sf}", "kappa0", tube->kappa0, "zeta0", tube->zeta0,
+                                      "nu", tube->nu, "critical", tube->critical));
+    }
+    return root;
+}
+
+json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
+{
+    const lsm_frame *frame = &model->frame;
+    double bandwidth[LISSOM_MAX_INPUTS];
+
+    for (size_t j = 0; j < frame->inputs; j++) {
+        bandwidth[j] = lsm_model_bandwidth(model, j);
+    }
+    json_t *root =
+        json_pack("{sI sI ss so ss ss so}", "rows", (json_int_t)frame->rows, "dropped",
+                  (json_int_t)frame->dropped, "response", frame->response, "inputs",
+                  lsm_inputs_json(frame), "smoother", model->spec.smoother->name, "kernel",
+                  model->spec.kernel, "bandwidth", lsm_json_numbers(frame->inputs, bandwidth));
+    root = lsm_json_set(root, "gamma", lsm_json_number(lsm_model_gamma(model)));
+    root = lsm_json_set(root, "df", lsm_json_number(model->fit->df));
+    root = lsm_json_set(root, "sigma", lsm_json_number(lsm_model_sigma(model)));
+    root = lsm_json_set(root, "criterion",
+                        json_pack("{ss so sb sb}", "name", model->criterion->name, "value",
+                                  lsm_json_number(model->criterion_value), "tuned", model->tuned,
+                                  "at_edge", model->at_edge));
+    root = lsm_json_set(
+        root, "noise",
+        json_pack("{ss ss ss}", "variance", "constant", "correlation", "none", "robust", "none"));
+    if (model->fit->approximate) {
+        root = lsm_json_set(root, "approximation",
+                            json_pack("{sI}", "rank", (json_int_t)model->fit->rank));
+    }
+    return band != NULL ? add_band(root, band) : root;
+}

@@ -1,0 +1,68 @@
+#include "sample/chebyshev.h"
+
+#include "base/vector.h"
+
+void lsm_chebyshev_values(double t, size_t count, double *values)
+{
+    values[0] = 1;
+    values[1] = t;
+    for (size_t k = 2; k < count; k++) {
+        values[k] = 2 * t * values[k - 1] - values[k - 2];
+    }
+}
+
+double lsm_chebyshev_node(size_t index)
+{
+    return -cos(M_PI * ((double)index + 0.5) / LSM_ORDER);
+}
+
+void lsm_chebyshev_transform(double *map)
+{
+    for (size_t node = 0; node < LSM_ORDER; node++) {
+        double *column = map + node * LSM_ORDER;
+        lsm_chebyshev_values(lsm_chebyshev_node(node), LSM_ORDER, column);
+        lsm_scale(LSM_ORDER, 2.0 / LSM_ORDER, column);
+        column[0] /= 2;
+    }
+}
+
+/* Row k holds the coefficients in t of T_k((t + s) / 2), s = -1 or 1, by the recurrence in k. */
+void lsm_chebyshev_widen(size_t size, int half, double *map)
+{
+    const double shift = half ? 1 : -1;
+    lsm_fill(size * size, 0, map);
+    map[0] = 1;
+    map[1] = shift / 2;
+    map[1 + size] = 0.5;
+    for (size_t k = 2; k < size; k++) {
+        for (size_t j = 0; j < k; j++) {
+            const double last = map[k - 1 + j * size];
+            map[k + j * size] += shift * last - map[k - 2 + j * size];
+            map[k + (j + 1) * size] += last / 2;
+            map[k + (j == 0 ? 1 : j - 1) * size] += last / 2;
+        }
+    }
+}
+
+LSM_VECTORISED static void map_lines(size_t size, size_t total, size_t stride, const double *map,
+                                     double *tensor)
+{
+    for (size_t slab = 0; slab < total; slab += stride * size) {
+        for (double *line = tensor + slab; line < tensor + slab + stride; line++) {
+            double image[LSM_ORDER2] = {0};
+            for (size_t j = 0; j < size; j++) {
+                for (size_t k = 0; k < size; k++) {
+                    image[k] += map[k + j * size] * line[j * stride];
+                }
+            }
+            for (size_t k = 0; k < size; k++) {
+                line[k * stride] = image[k];
+            }
+        }
+    }
+}
+
+void lsm_tensor_map(size_t size, size_t inputs, size_t axis, const double *map, double *tensor)
+{
+    map_lines(size, lsm_power(size, inputs), lsm_power(size, axis), map, tensor);
+}

@@ -1,0 +1,119 @@
+#include "sample/interpolate.h"
+
+#include "base/vector.h"
+
+lissom_status lsm_interpolant_build(const lsm_job *job, const lsm_summary *summary,
+                                    lsm_matrix values, lsm_interpolant *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_tally *tally = summary->tally;
+    double transform[LSM_ORDER * LSM_ORDER];
+    bool indexed = true;
+
+    *self = (lsm_interpolant){.summary = summary,
+                              .points = lsm_index_start(tally->inputs),
+                              .cells = lsm_index_start(tally->inputs)};
+    self->coefficients = lsm_matrix_new(&self->pool, values.rows, values.columns);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    lsm_copy(values, self->coefficients);
+    lsm_chebyshev_transform(transform);
+    for (size_t i = 0; indexed && i < tally->points.count; i++) {
+        const lsm_point *point = lsm_list_at(&tally->points, i);
+        indexed = lsm_index_add(&self->points, point->x) != LSM_ABSENT;
+    }
+    for (size_t i = 0; indexed && i < tally->cells.count; i++) {
+        const lsm_cell *cell = lsm_list_at(&tally->cells, i);
+        indexed = lsm_index_add(&self->cells, cell->key) != LSM_ABSENT;
+        for (size_t function = 0; function < values.columns; function++) {
+            for (size_t j = 0; j < tally->inputs; j++) {
+                lsm_tensor_map(LSM_ORDER, tally->inputs, j, transform,
+                               &LSM_AT(self->coefficients, summary->points + i * summary->cell_size,
+                                       function));
+            }
+        }
+    }
+    if (!indexed) {
+        status = lsm_fail_memory(job->error);
+    }
+out:
+    return status;
+}
+
+void lsm_interpolant_free(lsm_interpolant *self)
+{
+    lsm_index_free(&self->points);
+    lsm_index_free(&self->cells);
+    lsm_pool_free(&self->pool);
+}
+
+/* Give row i its values from its cell, if it is in one. */
+static inline __attribute__((always_inline)) bool from_cell(const lsm_interpolant *self,
+                                                            size_t inputs, const double *cells,
+                                                            lsm_matrix x, size_t i,
+                                                            lsm_matrix values)
+{
+    double key[LSM_CELL_INPUTS], t[LSM_CELL_INPUTS][LSM_ORDER];
+    for (size_t j = 0; j < inputs; j++) {
+        key[j] = lsm_cell_locate(cells[j], LSM_AT(x, i, j), &t[j][1]);
+        t[j][0] = 1;
+        for (size_t k = 2; k < LSM_ORDER; k++) {
+            t[j][k] = 2 * t[j][k / 2] * t[j][k - k / 2] - t[j][k % 2];
+        }
+    }
+    const size_t cell = lsm_index_find(&self->cells, inputs, key);
+    for (size_t function = 0; cell != LSM_ABSENT && function < values.columns; function++) {
+        const double *line = &LSM_AT(
+            self->coefficients, self->summary->points + cell * self->summary->cell_size, function);
+        double sums[LSM_ORDER] = {0}, sum = 0;
+        for (size_t c = 0; c < (inputs > 2 ? LSM_ORDER : 1); c++) {
+            for (size_t b = 0; b < (inputs > 1 ? LSM_ORDER : 1); b++, line += LSM_ORDER) {
+                const double scale = (inputs > 2 ? t[2][c] : 1) * (inputs > 1 ? t[1][b] : 1);
+                for (size_t a = 0; a < LSM_ORDER; a++) {
+                    sums[a] += scale * line[a];
+                }
+            }
+        }
+        for (size_t a = 0; a < LSM_ORDER; a++) {
+            sum += sums[a] * t[0][a];
+        }
+        LSM_AT(values, i, function) = sum;
+    }
+    return cell != LSM_ABSENT;
+}
+
+static void from_point(const lsm_interpolant *self, lsm_matrix x, size_t i, lsm_matrix values)
+{
+    double key[LISSOM_MAX_INPUTS];
+    for (size_t j = 0; j < x.columns; j++) {
+        key[j] = LSM_AT(x, i, j);
+    }
+    const size_t point = lsm_index_find(&self->points, x.columns, key);
+    for (size_t function = 0; function < values.columns; function++) {
+        LSM_AT(values, i, function) =
+            point != LSM_ABSENT ? LSM_AT(self->coefficients, point, function) : NAN;
+    }
+}
+
+LSM_VECTORISED static void interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values)
+{
+    const lsm_tally *tally = self->summary->tally;
+    const size_t inputs = tally->cells.count > 0 ? tally->inputs : 0;
+    double cells[LSM_CELL_INPUTS] = {0};
+
+    for (size_t j = 0; j < inputs; j++) {
+        cells[j] = ldexp(1, tally->grain.level[j]);
+    }
+    for (size_t i = 0; i < x.rows; i++) {
+        const bool done = inputs == 1   ? from_cell(self, 1, cells, x, i, values)
+                          : inputs == 2 ? from_cell(self, 2, cells, x, i, values)
+                                        : inputs == 3 && from_cell(self, 3, cells, x, i, values);
+        if (!done) {
+            from_point(self, x, i, values);
+        }
+    }
+}
+
+void lsm_interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values)
+{
+    interpolate(self, x, values);
+}

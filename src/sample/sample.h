@@ -1,0 +1,73 @@
+/*
+ * The rows of a fit, seen in the library's own units and visited a block at a time.
+ *
+ * Inside the library each input runs from 0 to 1, the response has mean 0 and standard deviation 1,
+ * and the weights have mean 1. No copy of the rows is made.
+ */
+#ifndef LISSOM_SAMPLE_SAMPLE_H
+#define LISSOM_SAMPLE_SAMPLE_H
+
+#include "linalg/matrix.h"
+#include "sample/data.h"
+
+typedef struct lsm_axis {
+    const char *name;
+    double min, max, mean, deviation;
+} lsm_axis;
+
+/* What the rows say of their own units. */
+typedef struct lsm_frame {
+    size_t inputs, rows, dropped;
+    lsm_axis input[LISSOM_MAX_INPUTS];
+    const char *response;
+    double origin, unit; /* of the response */
+    double weight_unit;
+    bool weighted;
+} lsm_frame;
+
+static inline double lsm_axis_range(const lsm_axis *self)
+{
+    return self->max - self->min;
+}
+
+/* Dividing puts the ends at exactly 0 and 1; adding 0 turns -0 into 0. */
+static inline double lsm_axis_scale(const lsm_axis *self, double x)
+{
+    return (x - self->min) / (self->max - self->min) + 0.0;
+}
+
+/* The standard deviation of an input, as a share of its range. */
+static inline double lsm_axis_spread(const lsm_axis *self)
+{
+    return self->deviation / lsm_axis_range(self);
+}
+
+enum { LSM_BLOCK_ROWS = 512, LSM_MAX_PARTS = 16 };
+
+/* Rows that count: complete, and with a weight above 0. */
+typedef struct lsm_rows_block {
+    lsm_matrix x; /* its number of rows is the block's */
+    double *y, *w;
+    size_t *row; /* where each stands in the data */
+} lsm_rows_block;
+
+typedef struct lsm_sample {
+    const lissom_data *data;
+    const lsm_frame *frame;
+} lsm_sample;
+
+/* Check every value and measure the columns. The frame borrows the data's names. */
+lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm_frame *frame);
+
+/* The rows are cut into parts by their number alone, so that sums do not depend on the threads. */
+size_t lsm_sample_parts(const lissom_data *data);
+
+/* Sees the blocks of one part in order. Setting `*enough` ends that part. */
+typedef lissom_status (*lsm_visitor)(const lsm_job *job, void *context, size_t part,
+                                     const lsm_rows_block *block, bool *enough);
+
+/* One pass over the rows, the parts in parallel. */
+lissom_status lsm_sample_visit(const lsm_job *job, const lsm_sample *self, lsm_visitor visitor,
+                               void *context);
+
+#endif

@@ -1,0 +1,230 @@
+#include "sample/store.h"
+
+#include "base/vector.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_KEPT = 8 };
+
+typedef struct entry {
+    struct entry *next;
+    lsm_tally tally;
+    lsm_summary summary; /* its tally is NULL until it is built */
+} entry;
+
+struct lsm_store {
+    lsm_sample sample; /* its data is NULL when there are no rows */
+    pthread_mutex_t lock;
+    entry *entries, *exact, *kept[MAX_KEPT];
+    size_t kept_count;
+};
+
+static lissom_status add_entry(const lsm_job *job, lsm_store *self, lsm_tally *tally, entry **added)
+{
+    *added = calloc(1, sizeof **added);
+    if (*added == NULL) {
+        lsm_tally_free(tally);
+        return lsm_fail_memory(job->error);
+    }
+    **added = (entry){.next = self->entries, .tally = *tally};
+    *tally = lsm_tally_start(tally->inputs, tally->grain);
+    self->entries = *added;
+    return LISSOM_OK;
+}
+
+static void free_entry(entry *self)
+{
+    lsm_summary_free(&self->summary);
+    lsm_tally_free(&self->tally);
+    free(self);
+}
+
+static lissom_status summarise(const lsm_job *job, entry *self)
+{
+    if (self->summary.tally != NULL) {
+        return LISSOM_OK;
+    }
+    const lissom_status status = lsm_summary_build(job, &self->tally, &self->summary);
+    if (status != LISSOM_OK) {
+        lsm_summary_free(&self->summary);
+        self->summary.tally = NULL;
+    }
+    return status;
+}
+
+static lissom_status allocate(const lsm_job *job, lsm_sample sample, lsm_store **self)
+{
+    *self = calloc(1, sizeof **self);
+    if (*self == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    **self = (lsm_store){.sample = sample, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return LISSOM_OK;
+}
+
+lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm_store **self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = sample->frame->inputs;
+    lsm_tally tally = lsm_tally_start(inputs, (lsm_grain){.exact = true});
+
+    LSM_TRY(allocate(job, *sample, self));
+    LSM_TRY(lsm_tally_distinct(job, sample, inputs > LSM_CELL_INPUTS ? SIZE_MAX : LSM_EXACT_POINTS,
+                               &tally));
+    if (tally.points.count > 0) {
+        LSM_TRY(add_entry(job, *self, &tally, &(*self)->exact));
+        LSM_TRY(summarise(job, (*self)->exact));
+    }
+out:
+    lsm_tally_free(&tally);
+    return status;
+}
+
+lissom_status lsm_store_adopt(const lsm_job *job, const lsm_frame *frame, lsm_tally *tallies,
+                              size_t count, lsm_store **self)
+{
+    lissom_status status = LISSOM_OK;
+    LSM_TRY(allocate(job, (lsm_sample){.frame = frame}, self));
+    for (size_t i = 0; i < lsm_min(count, MAX_KEPT); i++) {
+        entry *added = NULL;
+        LSM_TRY(add_entry(job, *self, &tallies[i], &added));
+        LSM_TRY(summarise(job, added));
+        (*self)->kept[(*self)->kept_count++] = added;
+        (*self)->exact = added->tally.grain.exact ? added : (*self)->exact;
+    }
+out:
+    for (size_t i = 0; i < count; i++) {
+        lsm_tally_free(&tallies[i]);
+    }
+    return status;
+}
+
+void lsm_store_free(lsm_store *self)
+{
+    if (self != NULL) {
+        lsm_store_keep(self, NULL, 0);
+        free(self);
+    }
+}
+
+const lsm_frame *lsm_store_frame(const lsm_store *self)
+{
+    return self->sample.frame;
+}
+
+const lsm_sample *lsm_store_sample(const lsm_store *self)
+{
+    return self->sample.data != NULL ? &self->sample : NULL;
+}
+
+const lsm_summary *lsm_store_exact(const lsm_store *self)
+{
+    return self->exact != NULL ? &self->exact->summary : NULL;
+}
+
+/*
+ * The level at which the rows are read to serve `level`. A first pass makes cells that stay in the
+ * cache; a skewed input or a narrow bandwidth asks for more, some levels at a time.
+ */
+static int level_read(const lsm_frame *frame, int level)
+{
+    static const int first[] = {9, 3, 1}, further[] = {4, 2, 1};
+    int read = first[frame->inputs - 1];
+    while (read < level) {
+        read += further[frame->inputs - 1];
+    }
+    return read;
+}
+
+static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, entry **found)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = self->sample.frame;
+    lsm_tally tally = lsm_tally_start(frame->inputs, grain);
+    entry *source = self->exact;
+
+    for (*found = self->entries; *found != NULL; *found = (*found)->next) {
+        const lsm_grain *own = &(*found)->tally.grain;
+        if (!own->exact && memcmp(own->level, grain.level, sizeof grain.level) == 0) {
+            return LISSOM_OK;
+        }
+    }
+    if (source == NULL && self->sample.data == NULL) {
+        *found = self->kept[0];
+        for (size_t i = 1; i < self->kept_count; i++) {
+            *found = self->kept[i]->summary.rank > (*found)->summary.rank ? self->kept[i] : *found;
+        }
+        return LISSOM_OK;
+    }
+    lsm_grain finer = grain;
+    for (size_t j = 0; j < frame->inputs; j++) {
+        finer.level[j] += grain.level[j] < level_read(frame, grain.level[j]);
+    }
+    if (source == NULL && memcmp(finer.level, grain.level, sizeof grain.level) != 0) {
+        LSM_TRY(find(job, self, finer, &source));
+    }
+    LSM_TRY(source != NULL ? lsm_tally_merge(job, &source->tally, 1, &tally)
+                           : lsm_tally_rows(job, &self->sample, &tally));
+    LSM_TRY(add_entry(job, self, &tally, found));
+out:
+    lsm_tally_free(&tally);
+    return status;
+}
+
+lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
+                                const lsm_summary **summary)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = self->sample.frame->inputs;
+    lsm_grain grain = {0};
+    entry *found = NULL;
+
+    if (inputs > LSM_CELL_INPUTS) {
+        *summary = lsm_store_exact(self);
+        return LISSOM_OK;
+    }
+    for (size_t j = 0; j < inputs; j++) {
+        grain.level[j] = (int)lsm_clamp(ceil(-log2(width[j]) - 1e-6), 0, LSM_MAX_LEVEL);
+    }
+    pthread_mutex_lock(&self->lock);
+    LSM_TRY(find(job, self, grain, &found));
+    LSM_TRY(summarise(job, found));
+    *summary = &found->summary;
+out:
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t count)
+{
+    entry *rest = self->entries;
+    self->sample.data = NULL;
+    self->entries = self->exact = NULL;
+    self->kept_count = 0;
+    for (size_t i = 0; i < lsm_min(count, MAX_KEPT); i++) {
+        entry **link = &rest;
+        while (*link != NULL && &(*link)->summary != kept[i]) {
+            link = &(*link)->next;
+        }
+        entry *found = *link;
+        if (found != NULL) {
+            *link = found->next;
+            found->next = self->entries;
+            self->entries = self->kept[self->kept_count++] = found;
+            self->exact = found->tally.grain.exact ? found : self->exact;
+        }
+    }
+    while (rest != NULL) {
+        entry *next = rest->next;
+        free_entry(rest);
+        rest = next;
+    }
+}
+
+const lsm_tally *lsm_store_kept(const lsm_store *self, size_t index)
+{
+    return index < self->kept_count ? &self->kept[index]->tally : NULL;
+}

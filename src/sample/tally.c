@@ -1,0 +1,356 @@
+/* The cells of a tally: the pass that fills them, and their merging. */
+#include "sample/tally.h"
+
+#include "base/index.h"
+#include "base/vector.h"
+
+#include <stdlib.h>
+
+static size_t moment_count(size_t inputs)
+{
+    return lsm_power(LSM_ORDER2, inputs) + lsm_power(LSM_ORDER, inputs);
+}
+
+lsm_tally lsm_tally_start(size_t inputs, lsm_grain grain)
+{
+    const size_t moments = grain.exact ? 0 : moment_count(inputs);
+    return (lsm_tally){inputs,
+                       grain,
+                       {.size = sizeof(lsm_point) + inputs * sizeof(double)},
+                       {.size = sizeof(lsm_cell) + moments * sizeof(double)}};
+}
+
+void lsm_tally_free(lsm_tally *self)
+{
+    free(self->points.items);
+    free(self->cells.items);
+    *self = lsm_tally_start(self->inputs, self->grain);
+}
+
+/* A cell's state while it fills: a chain of waiting points, until there are too many. */
+typedef struct slot {
+    size_t cell;    /* in the tally's cells, or LSM_ABSENT while it holds points */
+    size_t waiting; /* how many points it holds */
+    size_t newest;  /* the last of them */
+} slot;
+
+typedef struct builder {
+    lsm_tally tally; /* its points include those since taken into moments, with a count of 0 */
+    double cells[LSM_CELL_INPUTS];
+    lsm_index index;
+    lsm_list slots, older;
+} builder;
+
+static builder builder_start(const lsm_tally *shape)
+{
+    builder self = {.tally = lsm_tally_start(shape->inputs, shape->grain),
+                    .index = lsm_index_start(shape->inputs),
+                    .slots = {.size = sizeof(slot)},
+                    .older = {.size = sizeof(size_t)}};
+    for (size_t j = 0; j < shape->inputs; j++) {
+        self.cells[j] = ldexp(1, shape->grain.level[j]);
+    }
+    return self;
+}
+
+static void builder_free(builder *self)
+{
+    lsm_tally_free(&self->tally);
+    lsm_index_free(&self->index);
+    free(self->slots.items);
+    free(self->older.items);
+}
+
+/* tensor += factor t[0] x t[1] x t[2], over the first `size` polynomials of each input. */
+static inline __attribute__((always_inline)) void
+add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
+          const double *restrict t1, const double *restrict t2, double *restrict tensor)
+{
+    for (size_t c = 0; c < (inputs > 2 ? size : 1); c++) {
+        for (size_t b = 0; b < (inputs > 1 ? size : 1); b++) {
+            const double scale = factor * (inputs > 2 ? t2[c] : 1) * (inputs > 1 ? t1[b] : 1);
+#pragma omp simd
+            for (size_t a = 0; a < size; a++) {
+                tensor[(c * size + b) * size + a] += scale * t0[a];
+            }
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void add_moments(size_t inputs, double w, double y,
+                                                              const double *t0, const double *t1,
+                                                              const double *t2, lsm_cell *cell)
+{
+    cell->squares += w * y * y;
+    add_outer(inputs, LSM_ORDER2, w, t0, t1, t2, cell->moments);
+    add_outer(inputs, LSM_ORDER, w * y, t0, t1, t2, cell->moments + lsm_power(LSM_ORDER2, inputs));
+}
+
+LSM_VECTORISED static void absorb(const builder *self, const lsm_point *point, lsm_cell *cell)
+{
+    double t[LSM_CELL_INPUTS][LSM_ORDER2] = {{0}};
+    for (size_t j = 0; j < self->tally.inputs; j++) {
+        double place;
+        lsm_cell_locate(self->cells[j], point->x[j], &place);
+        lsm_chebyshev_values(place, LSM_ORDER2, t[j]);
+    }
+    cell->count += point->count;
+    cell->squares += point->scatter;
+    add_moments(self->tally.inputs, point->weight, point->mean, t[0], t[1], t[2], cell);
+}
+
+/* The functions below give NULL or false when memory runs out. */
+static slot *find_slot(builder *self, const double *key)
+{
+    const size_t number = lsm_index_find(&self->index, self->tally.inputs, key);
+    if (number != LSM_ABSENT) {
+        return lsm_list_at(&self->slots, number);
+    }
+    slot *fresh = lsm_list_extend(&self->slots, 1);
+    if (fresh == NULL || lsm_index_add(&self->index, key) == LSM_ABSENT) {
+        return NULL;
+    }
+    fresh->cell = LSM_ABSENT;
+    return fresh;
+}
+
+/* A slot's moments, begun from its waiting points if it has none yet. */
+static lsm_cell *crowd(builder *self, slot *place, const double *key)
+{
+    if (place->cell != LSM_ABSENT) {
+        return lsm_list_at(&self->tally.cells, place->cell);
+    }
+    lsm_cell *cell = lsm_list_extend(&self->tally.cells, 1);
+    if (cell == NULL) {
+        return NULL;
+    }
+    place->cell = self->tally.cells.count - 1;
+    memcpy(cell->key, key, self->tally.inputs * sizeof *key);
+    for (; place->waiting > 0; place->waiting--) {
+        lsm_point *point = lsm_list_at(&self->tally.points, place->newest);
+        absorb(self, point, cell);
+        point->count = 0;
+        place->newest = *(size_t *)lsm_list_at(&self->older, place->newest);
+    }
+    return cell;
+}
+
+static bool add_point(builder *self, const lsm_point *sums, const double *x)
+{
+    const size_t inputs = self->tally.inputs;
+    double key[LSM_CELL_INPUTS] = {0}, unused;
+    for (size_t j = 0; j < inputs; j++) {
+        key[j] = lsm_cell_locate(self->cells[j], x[j], &unused);
+    }
+    slot *place = find_slot(self, key);
+    lsm_point *point = lsm_list_extend(&self->tally.points, 1);
+    if (place == NULL || point == NULL) {
+        return false;
+    }
+    *point = *sums;
+    memcpy(point->x, x, inputs * sizeof *x);
+    if (place->cell != LSM_ABSENT) {
+        absorb(self, point, lsm_list_at(&self->tally.cells, place->cell));
+        self->tally.points.count--;
+        return true;
+    }
+    size_t *older = lsm_list_extend(&self->older, 1);
+    if (older == NULL) {
+        return false;
+    }
+    *older = place->newest;
+    place->newest = self->tally.points.count - 1;
+    return ++place->waiting <= lsm_power(LSM_ORDER, inputs) || crowd(self, place, key) != NULL;
+}
+
+enum { BATCH = 32 };
+
+/* The polynomials of a batch of rows, worked out across the rows and then turned row by row. */
+static inline __attribute__((always_inline)) void
+expand(size_t count, double cells, const double *x, double *key, double t[BATCH][LSM_ORDER2])
+{
+    double across[LSM_ORDER2][BATCH];
+    for (size_t i = 0; i < BATCH; i++) {
+        across[0][i] = 1;
+        across[1][i] = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        key[i] = lsm_cell_locate(cells, x[i], &across[1][i]);
+    }
+    for (size_t k = 2; k < LSM_ORDER2; k++) {
+        for (size_t i = 0; i < BATCH; i++) {
+            across[k][i] = 2 * across[1][i] * across[k - 1][i] - across[k - 2][i];
+        }
+    }
+    for (size_t i = 0; i < BATCH; i++) {
+        for (size_t k = 0; k < LSM_ORDER2; k++) {
+            t[i][k] = across[k][i];
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t inputs,
+                                                           const lsm_rows_block *block)
+{
+    double keys[LSM_CELL_INPUTS][BATCH], t[LSM_CELL_INPUTS][BATCH][LSM_ORDER2];
+    for (size_t first = 0; first < block->x.rows; first += BATCH) {
+        const size_t count = lsm_min(BATCH, block->x.rows - first);
+        for (size_t j = 0; j < inputs; j++) {
+            expand(count, self->cells[j], lsm_column(block->x, j) + first, keys[j], t[j]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            const double w = block->w[first + i], y = block->y[first + i];
+            double key[LSM_CELL_INPUTS], x[LSM_CELL_INPUTS];
+            for (size_t j = 0; j < inputs; j++) {
+                key[j] = keys[j][i];
+            }
+            const size_t number = lsm_index_find(&self->index, inputs, key);
+            const slot *slots = self->slots.items;
+            if (number != LSM_ABSENT && slots[number].cell != LSM_ABSENT) {
+                lsm_cell *cell = lsm_list_at(&self->tally.cells, slots[number].cell);
+                cell->count += 1;
+                add_moments(inputs, w, y, t[0][i], t[1][i], t[2][i], cell);
+                continue;
+            }
+            for (size_t j = 0; j < inputs; j++) {
+                x[j] = LSM_AT(block->x, first + i, j);
+            }
+            if (!add_point(self, &(lsm_point){.count = 1, .weight = w, .mean = y}, x)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+LSM_VECTORISED static lissom_status add_block(const lsm_job *job, void *builders, size_t part,
+                                              const lsm_rows_block *block, bool *enough)
+{
+    builder *self = (builder *)builders + part;
+    const size_t inputs = block->x.columns;
+    /* A constant number of inputs lets the compiler unroll each case. */
+    const bool added = inputs == 1   ? add_rows(self, 1, block)
+                       : inputs == 2 ? add_rows(self, 2, block)
+                                     : add_rows(self, 3, block);
+    (void)enough;
+    return added ? LISSOM_OK : lsm_fail_memory(job->error);
+}
+
+/* The maps from the lower and the upper half of a cell to the whole. */
+typedef struct widening {
+    double weights[2][LSM_ORDER2 * LSM_ORDER2], responses[2][LSM_ORDER * LSM_ORDER];
+} widening;
+
+static bool add_cell(builder *self, const lsm_grain *grain, const lsm_cell *source,
+                     const widening *widen, double *moments)
+{
+    const size_t inputs = self->tally.inputs, count = moment_count(inputs);
+    double key[LSM_CELL_INPUTS] = {0};
+
+    memcpy(moments, source->moments, count * sizeof *moments);
+    for (size_t j = 0; j < inputs; j++) {
+        key[j] = source->key[j];
+        if (grain->level[j] > self->tally.grain.level[j]) {
+            key[j] = floor(key[j] / 2);
+            const int half = source->key[j] > 2 * key[j];
+            lsm_tensor_map(LSM_ORDER2, inputs, j, widen->weights[half], moments);
+            lsm_tensor_map(LSM_ORDER, inputs, j, widen->responses[half],
+                           moments + lsm_power(LSM_ORDER2, inputs));
+        }
+    }
+    slot *place = find_slot(self, key);
+    lsm_cell *cell = place != NULL ? crowd(self, place, key) : NULL;
+    if (cell != NULL) {
+        cell->count += source->count;
+        cell->squares += source->squares;
+        lsm_add_scaled(count, 1, moments, cell->moments);
+    }
+    return cell != NULL;
+}
+
+static int compare_cells(const void *first, const void *second)
+{
+    const lsm_cell *a = first, *b = second;
+    for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
+        if (a->key[j] != b->key[j]) {
+            return a->key[j] < b->key[j] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+/* Hand the builder's tally over, in order and without the points that went into moments. */
+static void finish(builder *self, lsm_tally *tally)
+{
+    lsm_list *points = &self->tally.points, *cells = &self->tally.cells;
+    size_t kept = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        const lsm_point *point = lsm_list_at(points, i);
+        if (point->count > 0) {
+            memmove(lsm_list_at(points, kept++), point, points->size);
+        }
+    }
+    points->count = kept;
+    lsm_tally_sort_points(&self->tally);
+    if (cells->count > 1) {
+        qsort(cells->items, cells->count, cells->size, compare_cells);
+    }
+    *tally = self->tally;
+    self->tally = lsm_tally_start(tally->inputs, tally->grain);
+}
+
+lissom_status lsm_tally_merge(const lsm_job *job, const lsm_tally *sources, size_t count,
+                              lsm_tally *self)
+{
+    builder work = builder_start(self);
+    double *moments = malloc(moment_count(self->inputs) * sizeof *moments);
+    bool added = moments != NULL;
+    widening widen;
+
+    for (int half = 0; half < 2; half++) {
+        lsm_chebyshev_widen(LSM_ORDER2, half, widen.weights[half]);
+        lsm_chebyshev_widen(LSM_ORDER, half, widen.responses[half]);
+    }
+    for (const lsm_tally *source = sources; source < sources + count; source++) {
+        for (size_t i = 0; added && i < source->cells.count; i++) {
+            added =
+                add_cell(&work, &source->grain, lsm_list_at(&source->cells, i), &widen, moments);
+        }
+        for (size_t i = 0; added && i < source->points.count; i++) {
+            const lsm_point *point = lsm_list_at(&source->points, i);
+            added = point->count == 0 || add_point(&work, point, point->x);
+        }
+    }
+    if (added) {
+        finish(&work, self);
+    }
+    builder_free(&work);
+    free(moments);
+    return added ? LISSOM_OK : lsm_fail_memory(job->error);
+}
+
+lissom_status lsm_tally_rows(const lsm_job *job, const lsm_sample *sample, lsm_tally *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t parts = lsm_sample_parts(sample->data);
+    builder builders[LSM_MAX_PARTS];
+    lsm_tally tallies[LSM_MAX_PARTS] = {{0}};
+
+    for (size_t part = 0; part < parts; part++) {
+        builders[part] = builder_start(self);
+    }
+    LSM_TRY(lsm_sample_visit(job, sample, add_block, builders));
+    if (parts == 1) {
+        finish(&builders[0], self);
+        goto out;
+    }
+    for (size_t part = 0; part < parts; part++) {
+        tallies[part] = builders[part].tally;
+    }
+    LSM_TRY(lsm_tally_merge(job, tallies, parts, self));
+out:
+    for (size_t part = 0; part < parts; part++) {
+        builder_free(&builders[part]);
+    }
+    return status;
+}

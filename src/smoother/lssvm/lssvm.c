@@ -1,0 +1,146 @@
+/*
+ * LS-SVM regression (equation 3 of De Brabanter, Suykens and De Moor 2013): the choice of a path,
+ * and of how fine a summary and how full a factor each accuracy needs.
+ */
+#include "base/vector.h"
+#include "smoother/lssvm/paths.h"
+
+enum { MAX_RANK = 2000 };
+
+/* Pivots below this share of the kernel's peak are rounding. */
+static const double EXACT_TOLERANCE = 1e-14;
+
+static lissom_status check(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame)
+{
+    (void)frame;
+    return lsm_kernel_find(spec->kernel) != NULL
+               ? LISSOM_OK
+               : lsm_fail(job->error, LISSOM_ERROR_USAGE, "kernel '%s' is not one of LS-SVM's",
+                          spec->kernel);
+}
+
+static double gamma_unit(const lsm_spec *spec, const lsm_frame *frame)
+{
+    return lsm_kernel_find(spec->kernel)->peak(frame->inputs) * frame->weight_unit;
+}
+
+static bool is_linear(const lsm_spec *spec)
+{
+    return lsm_kernel_find(spec->kernel) == &lsm_linear;
+}
+
+/* With many inputs the kernel matrix has full rank, and a factor of it saves nothing. */
+static bool gamma_is_cheap(const lsm_spec *spec, const lsm_store *store)
+{
+    return lsm_store_frame(store)->inputs <= LSM_CELL_INPUTS || is_linear(spec) ||
+           lsm_store_exact(store)->points > LSM_EXACT_POINTS;
+}
+
+static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
+                           double *bandwidth)
+{
+    for (size_t j = 0; is_linear(spec) && j < frame->inputs; j++) {
+        const lsm_axis *axis = &frame->input[j];
+        bandwidth[j] = gamma_is_fixed ? 1 / lsm_axis_range(axis) : lsm_axis_spread(axis);
+    }
+    return is_linear(spec);
+}
+
+static void undersmooth(const lsm_spec *spec, const lsm_frame *frame, lsm_setting *setting)
+{
+    if (is_linear(spec)) {
+        /* Without the penalty, a line has no bias. */
+        double narrowest = setting->bandwidth[0];
+        for (size_t j = 0; j < frame->inputs; j++) {
+            narrowest = fmin(narrowest, setting->bandwidth[j]);
+        }
+        setting->gamma = 1e9 * lsm_square(narrowest) / (double)frame->rows;
+        return;
+    }
+    lsm_scale(frame->inputs, 0.65, setting->bandwidth);
+}
+
+/*
+ * The widest cells, in bandwidths. A stronger signal (gamma times the weight) lets the fit use
+ * finer detail of the kernel, and shows smaller errors; those of a cell go as its width^8.
+ */
+static double cell_share(const lsm_kernel *kernel, size_t inputs, double strength,
+                         lsm_accuracy accuracy)
+{
+    if (kernel->rough) {
+        const double detail = pow(1 + strength, -1 / (3 + (double)inputs));
+        return fmin(1, (accuracy == LSM_EXACT ? 2 : 8) * (double)inputs * detail);
+    }
+    const double enough = fmin(2.5, 5 * pow(strength, -1.0 / 16));
+    return accuracy == LSM_EXACT ? fmin(enough, inputs == 1 ? 0.5 : 0.9) : enough;
+}
+
+static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel, lsm_store *store,
+                                    const lsm_setting *setting, double strength,
+                                    lsm_accuracy accuracy, const lsm_summary **summary)
+{
+    /* Where the rank is capped, cells finer than this add cost and no detail. */
+    static const double rough_floor[] = {1.0 / 256, 1.0 / 16, 1.0 / 2};
+    const size_t inputs = lsm_min(lsm_store_frame(store)->inputs, LSM_CELL_INPUTS);
+    const double share = cell_share(kernel, inputs, strength, accuracy);
+    double width[LSM_CELL_INPUTS];
+
+    for (size_t j = 0; j < inputs; j++) {
+        const double h = setting->bandwidth[j];
+        width[j] = kernel == &lsm_linear ? 1
+                   : kernel->rough       ? fmax(share * h, fmin(h, rough_floor[inputs - 1]))
+                                         : share * h;
+    }
+    return lsm_store_summary(job, store, width, summary);
+}
+
+static size_t tuning_rank(const lsm_kernel *kernel, size_t inputs)
+{
+    return kernel->rough ? 400 : inputs == 1 ? 1400 : 800;
+}
+
+static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
+                              const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_kernel *kernel = lsm_kernel_find(spec->kernel);
+    const lsm_frame *frame = lsm_store_frame(store);
+    const lsm_summary *exact = lsm_store_exact(store), *summary = NULL;
+    const bool may_be_dense = exact != NULL && exact->points <= LSM_EXACT_POINTS &&
+                              accuracy != LSM_FOR_TUNING && kernel != &lsm_linear;
+
+    *fit = NULL;
+    if (!gamma_is_cheap(spec, store) || (may_be_dense && kernel->rough && accuracy == LSM_EXACT)) {
+        return lsm_lssvm_open_dense(job, kernel, exact, setting, fit);
+    }
+    /* What the factor leaves out counts in proportion to the strength of the signal. */
+    const double strength = setting->gamma * (double)frame->rows;
+    const double slack = kernel->rough ? (accuracy == LSM_EXACT ? 1e-3 : 0.5) : 0.01;
+    const double tolerance = (accuracy == LSM_EXACT && !kernel->rough) || kernel == &lsm_linear
+                                 ? EXACT_TOLERANCE
+                                 : lsm_clamp(slack / strength, EXACT_TOLERANCE, 1e-4);
+    const size_t max_rank = accuracy == LSM_FOR_TUNING ? tuning_rank(kernel, frame->inputs)
+                            : may_be_dense ? lsm_max(300, lsm_min(MAX_RANK, exact->points / 2))
+                                           : MAX_RANK;
+
+    LSM_TRY(choose_summary(job, kernel, store, setting, strength, accuracy, &summary));
+    LSM_TRY(lsm_lssvm_open_factored(job, kernel, summary, setting, tolerance, max_rank, fit));
+    if ((*fit)->approximate && may_be_dense) {
+        lsm_fit_close(*fit);
+        LSM_TRY(lsm_lssvm_open_dense(job, kernel, exact, setting, fit));
+    } else if (kernel->rough && accuracy == LSM_EXACT) {
+        (*fit)->approximate = true;
+    }
+out:
+    return status;
+}
+
+const lsm_smoother lsm_lssvm = {.name = "lssvm",
+                                .title = "LS-SVM",
+                                .criterion = "reml",
+                                .check = check,
+                                .gamma_unit = gamma_unit,
+                                .gamma_is_cheap = gamma_is_cheap,
+                                .own_bandwidths = own_bandwidths,
+                                .undersmooth = undersmooth,
+                                .open = open_fit};

@@ -1,0 +1,17 @@
+/* The two ways to solve the LS-SVM system. Each gives the same estimate. */
+#ifndef LISSOM_SMOOTHER_LSSVM_PATHS_H
+#define LISSOM_SMOOTHER_LSSVM_PATHS_H
+
+#include "smoother/smoother.h"
+
+/* Ridge regression on a factor of the kernel. Cost: nodes x rank^2. */
+lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel,
+                                      const lsm_summary *summary, const lsm_setting *setting,
+                                      double tolerance, size_t max_rank, lsm_fit **fit);
+
+/* Cholesky on the whole kernel matrix of an exact summary. Cost: points^3. */
+lissom_status lsm_lssvm_open_dense(const lsm_job *job, const lsm_kernel *kernel,
+                                   const lsm_summary *summary, const lsm_setting *setting,
+                                   lsm_fit **fit);
+
+#endif

@@ -1,0 +1,73 @@
+#include "smoother/smoother.h"
+
+#include <math.h>
+#include <string.h>
+
+static const lsm_smoother *const smoothers[] = {&lsm_lssvm};
+
+const lsm_smoother *lsm_smoother_find(const char *name)
+{
+    for (size_t i = 0; i < sizeof smoothers / sizeof smoothers[0]; i++) {
+        if (strcmp(smoothers[i]->name, name) == 0) {
+            return smoothers[i];
+        }
+    }
+    return NULL;
+}
+
+void lsm_fit_close(lsm_fit *self)
+{
+    if (self != NULL) {
+        self->methods->close(self);
+    }
+}
+
+lissom_status lsm_fit_solve(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
+                            const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    LSM_TRY(spec->smoother->open(job, spec, store, setting, accuracy, fit));
+    if (!isfinite((*fit)->rss)) {
+        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
+                         "the %s system is singular at these parameters: lower gamma",
+                         spec->smoother->title));
+    }
+    LSM_TRY((*fit)->methods->finish(job, *fit));
+out:
+    return status;
+}
+
+double lsm_fit_sigma(const lsm_fit *self)
+{
+    return sqrt(self->rss / fmax(1e-12, self->summary->rows - 2 * self->df + self->df_squared));
+}
+
+typedef struct valuation {
+    const lsm_fit *fit;
+    lsm_matrix points;
+    int slope;
+    double *values;
+    size_t batch;
+} valuation;
+
+static lissom_status evaluate_batch(const lsm_job *job, void *context, size_t index)
+{
+    lissom_status status = LISSOM_OK;
+    const valuation *self = context;
+    const size_t first = index * self->batch;
+    const lsm_matrix points =
+        lsm_rows(self->points, first, lsm_min(self->batch, self->points.rows - first));
+
+    LSM_TRY(lsm_job_report(job, "evaluating"));
+    LSM_TRY(self->fit->methods->evaluate(job, self->fit, points, self->slope,
+                                         &(lsm_evaluation){.values = self->values + first}));
+out:
+    return status;
+}
+
+lissom_status lsm_fit_values(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
+                             double *values)
+{
+    valuation work = {self, points, slope, values, lsm_batch_points(self->span_size)};
+    return lsm_job_for(job, lsm_pieces(points.rows, work.batch), evaluate_batch, &work);
+}

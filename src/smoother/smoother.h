@@ -1,0 +1,135 @@
+/*
+ * The one interface behind tuning, reweighting and bands.
+ *
+ * A linear smoother is fit(x) = sum over the rows of w_i y_i l(x, x_i), where l(x, .) is a smooth
+ * function. It is opened on a store's summaries, and all its quantities are in the library's units.
+ */
+#ifndef LISSOM_SMOOTHER_SMOOTHER_H
+#define LISSOM_SMOOTHER_SMOOTHER_H
+
+#include "kernel/kernel.h"
+#include "sample/store.h"
+
+typedef struct lsm_smoother lsm_smoother;
+typedef struct lsm_fit lsm_fit;
+
+/* What is fitted. */
+typedef struct lsm_spec {
+    const lsm_smoother *smoother;
+    const char *kernel;
+} lsm_spec;
+
+/* What is tuned. Gamma is 0 for a smoother that has none. */
+typedef struct lsm_setting {
+    double bandwidth[LISSOM_MAX_INPUTS];
+    double gamma;
+} lsm_setting;
+
+typedef enum lsm_accuracy {
+    LSM_FOR_TUNING, /* enough to compare settings; the rank may be capped low */
+    LSM_FOR_BAND,   /* errors are small against the standard error */
+    LSM_EXACT       /* the textbook estimate, to 1e-6 of the response's deviation */
+} lsm_accuracy;
+
+/* What a fit gives at some points. Each part is left out when it is NULL. */
+typedef struct lsm_evaluation {
+    double *values;
+    lsm_matrix rows; /* l(x, .), a column a point, as coefficients of the fit's span */
+    double *doubt;   /* variance from the smoother's own prior, over sigma^2; needs `rows` */
+} lsm_evaluation;
+
+typedef struct lsm_fit_methods {
+    void (*close)(lsm_fit *self);
+
+    /* Move to another gamma at little cost; NULL if it has to be opened anew. */
+    void (*set_gamma)(lsm_fit *self, double gamma);
+
+    /* The fit and l(z, z) at each node z. */
+    lissom_status (*at_nodes)(const lsm_job *job, lsm_fit *self, double *fitted, double *leverage);
+
+    /* The gradient of the REML score in each log bandwidth and then log gamma; may be NULL. */
+    lissom_status (*reml_gradient)(const lsm_job *job, lsm_fit *self, double *gradient);
+
+    /* Get ready for the methods below, which leave the fit unchanged. */
+    lissom_status (*finish)(const lsm_job *job, lsm_fit *self);
+
+    /* The function, or its slope along one input, at the rows of `points`. */
+    lissom_status (*evaluate)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
+                              const lsm_evaluation *out);
+
+    /*
+     * The functions in which `rows` are written; the context is the fit. NULL when rows are simply
+     * values at the nodes.
+     */
+    lsm_functions span;
+} lsm_fit_methods;
+
+/* The first member of each smoother's own state. */
+struct lsm_fit {
+    const lsm_fit_methods *methods;
+    const lsm_summary *summary;
+    lsm_setting setting;
+    size_t rank;      /* about how many functions it works with: a measure of its cost */
+    bool approximate; /* it fell short of the accuracy asked */
+
+    /* An infinite rss marks a setting at which the smoother is not defined. */
+    double rss, df;
+    double penalised, log_det; /* the two parts of REML, for smoothers that have a prior */
+
+    /* Set by finish. */
+    double df_squared;    /* the trace of L'L, weighted */
+    size_t span_size;     /* the length of a row */
+    lsm_matrix span_gram; /* the span's weighted products, if it has a span */
+};
+
+struct lsm_smoother {
+    const char *name, *title;
+    const char *criterion; /* its default */
+
+    /* Refuse a spec that it cannot fit. */
+    lissom_status (*check)(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame);
+
+    /* The library's gamma over the user's; NULL for a smoother without gamma. */
+    double (*gamma_unit)(const lsm_spec *spec, const lsm_frame *frame);
+
+    /* Whether fits opened for tuning will have set_gamma. */
+    bool (*gamma_is_cheap)(const lsm_spec *spec, const lsm_store *store);
+
+    /* Give bandwidths that are not to be tuned, if there are such; may be NULL. */
+    bool (*own_bandwidths)(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
+                           double *bandwidth);
+
+    /* Turn a well-tuned setting into one whose bias is small against its noise. */
+    void (*undersmooth)(const lsm_spec *spec, const lsm_frame *frame, lsm_setting *setting);
+
+    /* On failure `*fit` is NULL or still has to be closed. */
+    lissom_status (*open)(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
+                          const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit);
+};
+
+extern const lsm_smoother lsm_lssvm;
+
+/* NULL if there is none of that name. */
+const lsm_smoother *lsm_smoother_find(const char *name);
+
+/* Takes NULL. */
+void lsm_fit_close(lsm_fit *self);
+
+/* Open and finish a fit, or say why the setting gives none. */
+lissom_status lsm_fit_solve(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
+                            const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit);
+
+/* The noise's deviation at weight 1, from a finished fit's residuals. */
+double lsm_fit_sigma(const lsm_fit *self);
+
+/* The fit alone at any number of points, in parallel. */
+lissom_status lsm_fit_values(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
+                             double *values);
+
+/* How many points to evaluate at a time, so that `width` numbers for each stay near the cache. */
+static inline size_t lsm_batch_points(size_t width)
+{
+    return lsm_max(128, lsm_min(1024, 65536 / (width + 1)));
+}
+
+#endif

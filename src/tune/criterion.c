@@ -1,0 +1,89 @@
+/* The table of criteria, and those that need only a fit's sums. */
+#include "tune/criterion.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+static const lsm_criterion *const criteria[] = {&lsm_reml, &lsm_gcv, &lsm_loo};
+
+/* Keeps the logarithm of a perfect fit finite. */
+static const double TINY = 1e-300;
+
+const lsm_criterion *lsm_criterion_find(const char *name)
+{
+    for (size_t i = 0; i < sizeof criteria / sizeof criteria[0]; i++) {
+        if (strcmp(criteria[i]->name, name) == 0) {
+            return criteria[i];
+        }
+    }
+    return NULL;
+}
+
+lissom_status lsm_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit, double *score)
+{
+    lissom_status status = LISSOM_OK;
+    *score = INFINITY;
+    if (isfinite(fit->rss)) {
+        status = scoring->criterion->score(job, scoring, fit, score);
+    }
+    *score = isnan(*score) ? INFINITY : *score;
+    return status;
+}
+
+/* What turns w e^2 into the user's units. */
+static double log_square_unit(const lsm_frame *frame)
+{
+    return 2 * log(frame->unit) + log(frame->weight_unit);
+}
+
+double lsm_loss_score(double rows, double mean_loss)
+{
+    return rows * log(mean_loss + TINY);
+}
+
+double lsm_loss_value(const lsm_scoring *scoring, double score)
+{
+    const lsm_frame *frame = lsm_store_frame(scoring->store);
+    return exp(score / (double)frame->rows + log_square_unit(frame));
+}
+
+/* Minus twice the log likelihood, with the intercept and the noise's scale taken out. */
+static lissom_status reml_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                                double *score)
+{
+    const double freedom = fit->summary->rows - 1;
+    (void)job;
+    (void)scoring;
+    *score = freedom * log(fit->penalised / freedom + TINY) + fit->log_det;
+    return LISSOM_OK;
+}
+
+static double reml_value(const lsm_scoring *scoring, double score)
+{
+    const lsm_frame *frame = lsm_store_frame(scoring->store);
+    return score + (double)(frame->rows - 1) * (1 + log(2 * M_PI) + log_square_unit(frame));
+}
+
+const lsm_criterion lsm_reml = {.name = "reml",
+                                .title = "REML",
+                                .needs_prior = true,
+                                .steady = true,
+                                .score = reml_score,
+                                .value = reml_value};
+
+static lissom_status gcv_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                               double *score)
+{
+    const double rows = fit->summary->rows, left = 1 - fit->df / rows;
+    (void)job;
+    (void)scoring;
+    /* Near interpolation the ratio is rounding over rounding. */
+    *score = left > 1e-4 ? lsm_loss_score(rows, fit->rss / rows / (left * left)) : INFINITY;
+    return LISSOM_OK;
+}
+
+const lsm_criterion lsm_gcv = {.name = "gcv",
+                               .title = "generalised cross-validation",
+                               .score = gcv_score,
+                               .value = lsm_loss_value};

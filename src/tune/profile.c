@@ -1,0 +1,86 @@
+/* One trial of the search: a fit at given bandwidths, at its best gamma where that is cheap. */
+#include "base/minimise.h"
+#include "base/vector.h"
+#include "tune/tune.h"
+
+enum { GAMMA_STEPS = 24 };
+
+bool lsm_profiles_gamma(const lsm_tuning *tuning)
+{
+    return tuning->tune_gamma &&
+           tuning->spec->smoother->gamma_is_cheap(tuning->spec, tuning->scoring.store);
+}
+
+typedef struct profile {
+    const lsm_scoring *scoring;
+    lsm_fit *fit;
+} profile;
+
+static lissom_status score_gamma(const lsm_job *job, void *context, double log_gamma, double *score)
+{
+    const profile *self = context;
+    self->fit->methods->set_gamma(self->fit, exp(log_gamma));
+    return lsm_score(job, self->scoring, self->fit, score);
+}
+
+/* Leave the fit at its best gamma. */
+static lissom_status profile_gamma(const lsm_job *job, profile *self, double *score)
+{
+    lissom_status status = LISSOM_OK;
+    const double lowest = log(LSM_WEAKEST / self->fit->summary->rows);
+    const double step = log(LSM_STRONGEST / LSM_WEAKEST) / GAMMA_STEPS;
+    lsm_trial trials[GAMMA_STEPS + 1];
+    size_t best = 0;
+
+    for (size_t k = 0; k <= GAMMA_STEPS; k++) {
+        trials[k].at = lowest + (double)k * step;
+        LSM_TRY(score_gamma(job, self, trials[k].at, &trials[k].value));
+        /* On a plateau the smaller gamma is the better conditioned. */
+        best = trials[k].value < trials[best].value - LSM_SLIGHT_GAIN / 30 ? k : best;
+    }
+    lsm_trial found = trials[best];
+    if (best > 0 && best < GAMMA_STEPS && trials[best + 1].value >= found.value) {
+        LSM_TRY(lsm_minimise_bracket(job, score_gamma, self, trials + best - 1,
+                                     LSM_SLIGHT_GAIN / 30, &found));
+    }
+    self->fit->methods->set_gamma(self->fit, exp(found.at));
+    *score = found.value;
+out:
+    return status;
+}
+
+lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *candidate)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_spec *spec = tuning->spec;
+    const bool profiled = lsm_profiles_gamma(tuning);
+    const double rows = (double)lsm_store_frame(tuning->scoring.store)->rows;
+    lsm_setting opened = candidate->setting;
+    profile work = {.scoring = &tuning->scoring};
+
+    if (profiled) {
+        /* An unsteady criterion may have a second minimum at a gamma far above the hint. */
+        opened.gamma = fmax(opened.gamma, (tuning->scoring.criterion->steady ? 1e2 : 1e7) / rows);
+    }
+    LSM_TRY(lsm_job_report(job, "tuning"));
+    while (true) {
+        LSM_TRY(spec->smoother->open(job, spec, tuning->scoring.store, &opened, LSM_FOR_TUNING,
+                                     &work.fit));
+        LSM_TRY(profiled ? profile_gamma(job, &work, &candidate->score)
+                         : lsm_score(job, work.scoring, work.fit, &candidate->score));
+        /* A fit is accurate up to a few times the gamma at which it was opened. */
+        if (work.fit->setting.gamma <= 4 * opened.gamma || work.fit->approximate) {
+            break;
+        }
+        opened.gamma = 4 * work.fit->setting.gamma;
+        lsm_fit_close(work.fit);
+    }
+    candidate->setting.gamma = work.fit->setting.gamma;
+    candidate->rss = work.fit->rss;
+    candidate->df = work.fit->df;
+    candidate->rank = work.fit->rank;
+    candidate->capped = work.fit->approximate;
+out:
+    lsm_fit_close(work.fit);
+    return status;
+}

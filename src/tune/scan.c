@@ -1,0 +1,183 @@
+/*
+ * The search along one multiple of the inputs' spreads.
+ *
+ * Wide bandwidths are cheap and narrow ones dear, so the scan runs from wide to narrow. Once fits
+ * are dear it goes on only while they improve, or while the residuals show finer structure.
+ */
+#include "base/distribution.h"
+#include "base/minimise.h"
+#include "base/vector.h"
+#include "tune/tune.h"
+
+enum { MAX_STEPS = 160, CHEAP_RANK = 64, MAX_TEST_RANK = 9000, RIVALS = 3 };
+
+/* In standard deviations: about nine times the range of an even design. */
+static const double WIDEST = 30;
+
+typedef struct scan {
+    const lsm_tuning *tuning;
+    const lsm_frame *frame;
+    const double *narrowest;
+    lsm_candidate latest, best;
+    size_t count;
+    lsm_trial trials[MAX_STEPS];
+    double gammas[MAX_STEPS];
+} scan;
+
+static lissom_status try_multiple(const lsm_job *job, void *context, double log_multiple,
+                                  double *score)
+{
+    lissom_status status = LISSOM_OK;
+    scan *self = context;
+    for (size_t j = 0; j < self->frame->inputs; j++) {
+        const double bandwidth = exp(log_multiple) * lsm_axis_spread(&self->frame->input[j]);
+        self->latest.setting.bandwidth[j] =
+            self->tuning->shared ? bandwidth : fmax(bandwidth, self->narrowest[j]);
+    }
+    LSM_TRY(lsm_try(job, self->tuning, &self->latest));
+    *score = self->latest.score;
+    if (self->latest.score < self->best.score - LSM_SLIGHT_GAIN / 30) {
+        self->best = self->latest;
+    }
+out:
+    return status;
+}
+
+/*
+ * The log multiple that would resolve what the best fit leaves, or infinity if it leaves nothing.
+ * Polynomials on ever finer cells are the rival models of an F test for lack of fit.
+ */
+static lissom_status find_finer(const lsm_job *job, const scan *self, double log_multiple,
+                                double *target)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = self->frame->inputs;
+    double strongest = 0;
+
+    *target = INFINITY;
+    for (int halvings = -3; halvings < 12 && inputs <= LSM_CELL_INPUTS; halvings++) {
+        const double multiple = ldexp(exp(log_multiple), -halvings);
+        double width[LSM_CELL_INPUTS];
+        const lsm_summary *cells = NULL;
+        for (size_t j = 0; j < inputs; j++) {
+            width[j] = multiple * lsm_axis_spread(&self->frame->input[j]);
+        }
+        LSM_TRY(lsm_store_summary(job, self->tuning->scoring.store, width, &cells));
+        const double extra = (double)cells->rank - self->best.df;
+        const double left = cells->rows - (double)cells->rank;
+        if (left < 0.25 * cells->rows) {
+            break;
+        }
+        const double ratio = (self->best.rss - cells->leftover) / extra / (cells->leftover / left);
+        /* The floor keeps rounding from passing for structure in data without noise. */
+        if (extra >= 1 && ratio > 1 && self->best.rss > 1e-10 * cells->rows &&
+            lsm_f_tail(fmin(ratio, 1e9), extra, left) < 1e-6 &&
+            (ratio - 1) * sqrt(extra) > strongest) {
+            strongest = (ratio - 1) * sqrt(extra);
+            *target = log(multiple / 8);
+        }
+        if (cells->rank << inputs > MAX_TEST_RANK || cells->nodes.rows == cells->points) {
+            break;
+        }
+    }
+out:
+    return status;
+}
+
+/* The log multiple at which one input (if shared) or every input is at its narrowest. */
+static double lowest_multiple(const scan *self)
+{
+    double lowest = self->tuning->shared ? 0 : INFINITY;
+    for (size_t j = 0; j < self->frame->inputs; j++) {
+        const double own = self->narrowest[j] / lsm_axis_spread(&self->frame->input[j]);
+        lowest = self->tuning->shared ? fmax(lowest, own) : fmin(lowest, own);
+    }
+    return log(lowest);
+}
+
+static lissom_status walk(const lsm_job *job, scan *self)
+{
+    lissom_status status = LISSOM_OK;
+    const bool steady = self->tuning->scoring.criterion->steady, alone = self->frame->inputs == 1;
+    const double step = log(steady || !alone ? 1.6 : 1.25), lowest = lowest_multiple(self);
+    const size_t cheap = steady ? CHEAP_RANK : 3 * CHEAP_RANK, patience = steady || !alone ? 2 : 4;
+    const lsm_summary *exact = lsm_store_exact(self->tuning->scoring.store);
+    double at = log(WIDEST), target = NAN;
+
+    for (size_t idle = 0; self->count < MAX_STEPS;) {
+        const double before = self->best.score;
+        lsm_trial *trial = &self->trials[self->count];
+        trial->at = at;
+        LSM_TRY(try_multiple(job, self, at, &trial->value));
+        self->gammas[self->count++] = self->latest.setting.gamma;
+        idle = self->best.score < before - LSM_SLIGHT_GAIN ? 0 : idle + 1;
+
+        const bool saturated = !alone && exact != NULL && self->latest.rank >= exact->points;
+        const bool undefined = isfinite(before) && !isfinite(trial->value);
+        if (at <= lowest || (self->latest.capped && idle > 0) || (undefined && idle >= 2)) {
+            break;
+        }
+        /* A clear loss needs no second look. */
+        const bool stale = idle >= patience || (steady && trial->value > before + 20);
+        if (stale && (self->latest.rank > cheap || saturated)) {
+            if (isnan(target)) {
+                LSM_TRY(find_finer(job, self, at, &target));
+            }
+            if (at <= target) {
+                break;
+            }
+        }
+        at = fmax(lowest, at - (at > 1.5 ? 2 * step : step));
+    }
+out:
+    return status;
+}
+
+/* Close in on the lowest dips of the scan, while they might beat the best. */
+static lissom_status refine(const lsm_job *job, scan *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_trial *trials = self->trials;
+    double done = -INFINITY;
+
+    for (size_t rival = 0; rival < RIVALS; rival++) {
+        size_t dip = 0;
+        for (size_t k = 1; k + 1 < self->count; k++) {
+            const double value = trials[k].value;
+            if (value < trials[k - 1].value - LSM_SLIGHT_GAIN / 30 &&
+                value <= trials[k + 1].value && value > done &&
+                (dip == 0 || value < trials[dip].value)) {
+                dip = k;
+            }
+        }
+        if (dip == 0 || trials[dip].value > self->best.score + 2) {
+            break;
+        }
+        lsm_trial found;
+        done = trials[dip].value;
+        self->latest.setting.gamma = self->gammas[dip];
+        LSM_TRY(lsm_minimise_bracket(job, try_multiple, self, trials + dip - 1, LSM_SLIGHT_GAIN,
+                                     &found));
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_scan(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                       lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    scan self = {.tuning = tuning,
+                 .frame = lsm_store_frame(tuning->scoring.store),
+                 .narrowest = narrowest,
+                 .latest = *best,
+                 .best = {.score = INFINITY}};
+
+    LSM_TRY(walk(job, &self));
+    if (self.frame->inputs == 1 || tuning->shared) {
+        LSM_TRY(refine(job, &self));
+    }
+    *best = isfinite(self.best.score) ? self.best : self.latest;
+out:
+    return status;
+}

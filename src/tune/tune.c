@@ -1,0 +1,135 @@
+/* Which searches a problem gets, and in what order. */
+#include "tune/tune.h"
+
+#include "base/vector.h"
+
+/* With many inputs a fit costs the cube of its points, so the search starts on this many. */
+enum { FIRST_POINTS = 800 };
+
+lissom_status lsm_narrowest(const lsm_job *job, const lsm_store *store, double *bandwidth)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *exact = lsm_store_exact(store);
+    const size_t inputs = lsm_store_frame(store)->inputs;
+    const size_t count = exact != NULL && exact->points <= LSM_EXACT_POINTS ? exact->points : 0;
+    lsm_pool pool = {0};
+    const lsm_matrix x = lsm_matrix_new(&pool, count, 1);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    lsm_fill(inputs, ldexp(8, -LSM_MAX_LEVEL), bandwidth);
+    for (size_t j = 0; count > 0 && j < inputs; j++) {
+        size_t gaps = 0;
+        lsm_copy(lsm_columns(exact->nodes, j, 1), x);
+        if (j > 0) {
+            lsm_sort(count, x.values);
+        }
+        for (size_t i = 1; i < count; i++) {
+            const double gap = x.values[i] - x.values[i - 1];
+            x.values[gaps] = gap;
+            gaps += gap > 0;
+        }
+        if (gaps > 0) {
+            bandwidth[j] = fmax(bandwidth[j], lsm_median(gaps, x.values) / 2);
+        }
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
+                               const lsm_setting *setting, bool *at_edge)
+{
+    double narrowest[LISSOM_MAX_INPUTS];
+    const lissom_status status = lsm_narrowest(job, store, narrowest);
+    *at_edge = false;
+    for (size_t j = 0; status == LISSOM_OK && j < lsm_store_frame(store)->inputs; j++) {
+        *at_edge |= setting->bandwidth[j] < 1.001 * narrowest[j];
+    }
+    return status;
+}
+
+/* Where every gamma costs a fit: the best of a few settings, by REML, as a start for gradients. */
+static lissom_status start_dense(const lsm_job *job, const lsm_tuning *tuning,
+                                 const double *narrowest, lsm_candidate *best)
+{
+    static const double multiples[] = {2, 0.7, 2, 0.7, 0.25}, gammas[] = {3, 3, 300, 100, 10};
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = lsm_store_frame(tuning->scoring.store);
+    lsm_tuning by_reml = *tuning;
+    lsm_candidate trial = *best;
+
+    by_reml.scoring.criterion = &lsm_reml;
+    best->score = INFINITY;
+    for (size_t k = 0; k < sizeof multiples / sizeof multiples[0]; k++) {
+        for (size_t j = 0; tuning->tune_bandwidths && j < frame->inputs; j++) {
+            trial.setting.bandwidth[j] =
+                multiples[k] * sqrt((double)frame->inputs) * lsm_axis_spread(&frame->input[j]);
+        }
+        trial.setting.gamma = tuning->tune_gamma ? gammas[k] : trial.setting.gamma;
+        LSM_TRY(lsm_try(job, &by_reml, &trial));
+        *best = trial.score < best->score ? trial : *best;
+    }
+    if (tuning->scoring.criterion != &lsm_reml) {
+        LSM_TRY(lsm_descend(job, &by_reml, narrowest, best));
+    }
+out:
+    return status;
+}
+
+/* Tune on a share of the points, to start from or, with very many, to keep. */
+static lissom_status tune_thinned(const lsm_job *job, const lsm_tuning *tuning, size_t points,
+                                  bool has_start, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_store *store = tuning->scoring.store;
+    lsm_tuning thinned = *tuning;
+    lsm_tally tally;
+    double narrowest[LISSOM_MAX_INPUTS];
+
+    thinned.scoring.store = NULL;
+    LSM_TRY(lsm_tally_thin(job, lsm_store_exact(store)->tally, points, &tally));
+    LSM_TRY(lsm_store_adopt(job, lsm_store_frame(store), &tally, 1, &thinned.scoring.store));
+    LSM_TRY(lsm_narrowest(job, thinned.scoring.store, narrowest));
+    LSM_TRY(has_start ? lsm_descend(job, &thinned, narrowest, best)
+                      : lsm_tune(job, &thinned, best));
+out:
+    lsm_store_free(thinned.scoring.store);
+    return status;
+}
+
+lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_store *store = tuning->scoring.store;
+    const lsm_smoother *smoother = tuning->spec->smoother;
+    const size_t inputs = lsm_store_frame(store)->inputs;
+    const size_t points = inputs > LSM_CELL_INPUTS ? lsm_store_exact(store)->points : 0;
+    const bool dense =
+        smoother->gamma_unit != NULL && !smoother->gamma_is_cheap(tuning->spec, store);
+    double narrowest[LISSOM_MAX_INPUTS];
+
+    if (!tuning->tune_bandwidths && !(dense && tuning->tune_gamma)) {
+        return tuning->tune_gamma ? lsm_try(job, tuning, best) : LISSOM_OK;
+    }
+    LSM_TRY(lsm_narrowest(job, store, narrowest));
+    if (points > 2 * (size_t)FIRST_POINTS) {
+        LSM_TRY(tune_thinned(job, tuning, FIRST_POINTS, false, best));
+    } else {
+        LSM_TRY(dense ? start_dense(job, tuning, narrowest, best)
+                      : lsm_scan(job, tuning, narrowest, best));
+    }
+    if (points > LSM_EXACT_POINTS) {
+        LSM_TRY(tune_thinned(job, tuning, 3 * (size_t)FIRST_POINTS, true, best));
+        LSM_TRY(lsm_try(job, tuning, best));
+    } else if (dense || (inputs > 1 && !tuning->shared)) {
+        LSM_TRY(lsm_descend(job, tuning, narrowest, best));
+    }
+    if (!isfinite(best->score)) {
+        status = lsm_fail(job->error, LISSOM_ERROR_DATA,
+                          "%s is not defined at any bandwidth for these %zu rows",
+                          tuning->scoring.criterion->title, lsm_store_frame(store)->rows);
+    }
+out:
+    return status;
+}

@@ -1,0 +1,55 @@
+/* The search for a smoother's bandwidths and gamma. */
+#ifndef LISSOM_TUNE_TUNE_H
+#define LISSOM_TUNE_TUNE_H
+
+#include "tune/criterion.h"
+
+typedef struct lsm_tuning {
+    const lsm_spec *spec;
+    lsm_scoring scoring;
+    bool tune_bandwidths, tune_gamma;
+    bool shared; /* one multiple of each input's spread */
+} lsm_tuning;
+
+/* A setting with what is known of its fit. */
+typedef struct lsm_candidate {
+    lsm_setting setting;
+    double score, rss, df;
+    size_t rank;
+    bool capped; /* its rank was held down */
+} lsm_candidate;
+
+/* The part of `best->setting` that is not tuned must be given. */
+lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
+
+/* Whether a tuned bandwidth is as narrow as the spacing of the data allows. */
+lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
+                               const lsm_setting *setting, bool *at_edge);
+
+/* The rest serves the files of this folder. */
+
+/* A change of score that is not worth another fit. */
+#define LSM_SLIGHT_GAIN 0.003
+
+/* The range of gamma times the rows: from a flat fit to the limit of double precision. */
+#define LSM_WEAKEST 1e-3
+#define LSM_STRONGEST 1e13
+
+/* Whether lsm_try finds the best gamma by itself. */
+bool lsm_profiles_gamma(const lsm_tuning *tuning);
+
+/* Score a candidate's setting. Where gamma is profiled, the one given is only a hint. */
+lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *candidate);
+
+/* The narrowest bandwidths to try: half the usual gap between an input's distinct values. */
+lissom_status lsm_narrowest(const lsm_job *job, const lsm_store *store, double *bandwidth);
+
+/* The best multiple of the inputs' spreads, from wide to narrow. */
+lissom_status lsm_scan(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                       lsm_candidate *best);
+
+/* Improve on `best` by gradients, in every parameter that is tuned and not profiled. */
+lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                          lsm_candidate *best);
+
+#endif
