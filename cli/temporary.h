@@ -1,0 +1,20 @@
+/* Temporary files that an interrupt removes. They are used from the main thread alone. */
+#ifndef LISSOM_CLI_TEMPORARY_H
+#define LISSOM_CLI_TEMPORARY_H
+
+#include <stdbool.h>
+
+typedef struct temporary temporary;
+
+/* Create a hidden file in the folder of `target`, an absolute path; or NULL, with errno set. */
+temporary *temporary_create(const char *target, int *descriptor);
+
+/* Each of these ends the temporary, unless the rename fails. NULL may be removed. */
+bool temporary_rename(temporary *self, const char *target);
+void temporary_remove(temporary *self);
+
+/* Put off an interrupt until the matching release, so that files are renamed all together. */
+void interrupts_hold(void);
+void interrupts_release(void);
+
+#endif
