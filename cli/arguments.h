@@ -1,0 +1,49 @@
+/* The words of the call. Options that are not listed here go to the library's table. */
+#ifndef LISSOM_CLI_ARGUMENTS_H
+#define LISSOM_CLI_ARGUMENTS_H
+
+#include "table/table.h"
+
+#include <lissom/options.h>
+
+typedef enum command { COMMAND_FIT, COMMAND_PREDICT, COMMAND_HELP, COMMAND_VERSION } command;
+
+typedef enum argument {
+    ARGUMENT_X,
+    ARGUMENT_Y,
+    ARGUMENT_W,
+    ARGUMENT_TRUTH,
+    ARGUMENT_SKIP,
+    ARGUMENT_NA,
+    ARGUMENT_DECIMAL,
+    ARGUMENT_ENCODING,
+    ARGUMENT_AT,
+    ARGUMENT_CURVE,
+    ARGUMENT_RESIDUALS,
+    ARGUMENT_PLOT,
+    ARGUMENT_SAVE,
+    ARGUMENT_JSON,
+    ARGUMENT_HELP,
+    ARGUMENT_VERSION,
+    ARGUMENT_COUNT
+} argument;
+
+/* The command's own options. A name of one letter takes one dash. */
+extern const lissom_option_info command_options[ARGUMENT_COUNT];
+
+typedef struct arguments {
+    command command;
+    const char *file;                  /* the table or the model */
+    const char *value[ARGUMENT_COUNT]; /* NULL when not given */
+    table_settings reading;
+    lissom_options *options;
+} arguments;
+
+/* The strings point into `words`. Call arguments_free whatever the status. */
+lissom_status arguments_parse(arguments *self, int count, char **words, lissom_error *error);
+void arguments_free(arguments *self);
+
+/* "-" or "--", as the option is typed. */
+const char *option_dashes(const lissom_option_info *option);
+
+#endif

@@ -1,0 +1,89 @@
+#include "dataset.h"
+
+#include "failure.h"
+
+#include <string.h>
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+lissom_status dataset_open(dataset *self, const char *path, const table_settings *settings,
+                           lissom_error *error)
+{
+    *self = (dataset){.file = input_name(path)};
+    return table_open(path, settings, &self->table, error);
+}
+
+/* One column may play two parts, but it is read once. */
+static size_t add_once(size_t *list, size_t count, size_t column)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (list[i] == column) {
+            return count;
+        }
+    }
+    list[count] = column;
+    return count + (column != NO_COLUMN);
+}
+
+static lissom_status attach_columns(dataset *self, lissom_error *error)
+{
+    const table *source = self->table;
+    const columns *chosen = &self->columns;
+    lissom_status status =
+        lissom_data_create(table_rows(source), chosen->inputs, &self->view, error);
+    for (size_t i = 0; i < chosen->inputs && !status; i++) {
+        status = lissom_data_set_input(self->view, i, table_name(source, chosen->input[i]),
+                                       table_values(source, chosen->input[i]), 1, error);
+    }
+    if (!status && chosen->response != NO_COLUMN) {
+        status = lissom_data_set_response(self->view, table_name(source, chosen->response),
+                                          table_values(source, chosen->response), 1, error);
+    }
+    if (!status && chosen->weights != NO_COLUMN) {
+        status = lissom_data_set_weights(self->view, table_name(source, chosen->weights),
+                                         table_values(source, chosen->weights), 1, error);
+    }
+    return dataset_blame(self, status, error);
+}
+
+lissom_status dataset_read(dataset *self, lissom_error *error)
+{
+    size_t wanted[LISSOM_MAX_INPUTS + 3] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < self->columns.inputs; i++) {
+        count = add_once(wanted, count, self->columns.input[i]);
+    }
+    count = add_once(wanted, count, self->columns.response);
+    count = add_once(wanted, count, self->columns.weights);
+    count = add_once(wanted, count, self->columns.truth);
+    const lissom_status status = table_read(self->table, wanted, count, error);
+    return status ? status : attach_columns(self, error);
+}
+
+void dataset_free(dataset *self)
+{
+    lissom_data_free(self->view);
+    table_free(self->table);
+}
+
+const double *dataset_values(const dataset *self, size_t column)
+{
+    return column == NO_COLUMN ? NULL : table_values(self->table, column);
+}
+
+lissom_status dataset_blame(const dataset *self, lissom_status status, lissom_error *error)
+{
+    if (status != LISSOM_ERROR_DATA && status != LISSOM_ERROR_NUMERIC) {
+        return status;
+    }
+    if (error->row == LISSOM_NO_ROW) {
+        locate_failure(error, self->file);
+        return status;
+    }
+    const lissom_error cause = *error;
+    return FAIL(error, status, "%s, line %zu, %s", self->file, table_line(self->table, cause.row),
+                cause.message + cause.after_row);
+}
