@@ -1,0 +1,250 @@
+#include "plot/curve_panels.h"
+
+#include "failure.h"
+#include "plot/median.h"
+#include "plot/scatter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { TRUTH_BINS = 1000 };
+
+static const layer_style data_style = {MARK_DOT, 0x7a828c, 'o'};
+static const layer_style band_style = {MARK_SHADE, 0x2b83d6, '.'};
+static const layer_style fit_style = {MARK_LINE, 0x0b4a8f, '*'};
+static const layer_style true_curve_style = {MARK_DASHES, 0xd55e00, '+'};
+static const layer_style true_dot_style = {MARK_DOT, 0xd55e00, '+'};
+
+/* The part of the scene's slices that runs along one input. */
+typedef struct slice {
+    size_t points;
+    const double *x, *fit, *lower, *upper;
+} slice;
+
+static slice slice_along(const scene *shown, size_t input)
+{
+    const size_t first = input * shown->slice_points;
+    return (slice){shown->slice_points, lissom_result_values(shown->slices, input) + first,
+                   lissom_result_find(shown->slices, "fit") + first,
+                   lissom_result_find(shown->slices, "lower") + first,
+                   lissom_result_find(shown->slices, "upper") + first};
+}
+
+/* The band's median half-width over all slices; 0 if it has none. */
+static lissom_status find_usual_reach(const slice *all, double *reach, lissom_error *error)
+{
+    double *reaches = calloc(all->points, sizeof *reaches);
+    if (!reaches) {
+        return FAIL_MEMORY(error);
+    }
+    size_t count = 0;
+    for (size_t k = 0; k < all->points; k++) {
+        reaches[count] = (all->upper[k] - all->lower[k]) / 2;
+        count += isfinite(reaches[count]) != 0;
+    }
+    *reach = count > 0 ? median_in_place(reaches, count) : 0;
+    free(reaches);
+    return LISSOM_OK;
+}
+
+/*
+ * The vertical range holds the data, or without data the curve and the usual width of its band.
+ * Curve and band may stretch that by a third each way; where they flare further, they are cut.
+ */
+static lissom_status find_y_values(const scene *shown, range *values, lissom_error *error)
+{
+    slice all = slice_along(shown, 0);
+    all.points *= shown->inputs;
+    range core = range_empty();
+    for (size_t row = 0; row < shown->rows; row++) {
+        if (shown->used[row]) {
+            range_include(&core, shown->response[row]);
+            range_include(&core, shown->truth ? shown->truth[row] : shown->response[row]);
+        }
+    }
+    if (core.low >= core.high) {
+        double reach = 0;
+        const lissom_status status = find_usual_reach(&all, &reach, error);
+        if (status) {
+            return status;
+        }
+        for (size_t k = 0; k < all.points; k++) {
+            range_include(&core, all.fit[k] - reach);
+            range_include(&core, all.fit[k] + reach);
+        }
+    }
+    *values = core;
+    for (size_t k = 0; k < all.points; k++) {
+        range_include(values, all.fit[k]);
+        range_include(values, all.lower[k]);
+        range_include(values, all.upper[k]);
+    }
+    const double stretch = (core.high - core.low) / 3;
+    values->low = fmax(values->low, core.low - stretch);
+    values->high = fmin(values->high, core.high + stretch);
+    return LISSOM_OK;
+}
+
+/* A value that is NaN ends the run. Others are kept within `overhang` heights of the panel. */
+static void write_point(const page *sheet, const axis *x, double across, double up, double overhang)
+{
+    if (isnan(up)) {
+        fputc('\n', sheet->script);
+        return;
+    }
+    fprintf(sheet->script, "%.5f %.5f\n", axis_position(x, across),
+            fmin(fmax(axis_position(&sheet->y, up), -overhang), 1 + overhang));
+}
+
+/* One outline for each run of points that have a band: along the top, and back along the bottom. */
+static void write_band(const page *sheet, const axis *x, const slice *along)
+{
+    const double overhang = sheet->format->is_text ? 1 : 0; /* Text shows edges, so no false one. */
+    for (size_t first = 0, end = 0; first < along->points; first = ++end) {
+        for (; end < along->points && !isnan(along->lower[end]) && !isnan(along->upper[end]);
+             end++) {
+            write_point(sheet, x, along->x[end], along->upper[end], overhang);
+        }
+        for (size_t k = end; k > first; k--) {
+            write_point(sheet, x, along->x[k - 1], along->lower[k - 1], overhang);
+        }
+        fputc('\n', sheet->script);
+    }
+}
+
+/*
+ * The truth is known only at the rows, which come in any order; narrow bins put them in order.
+ * The line stops at a gap that is both wide and far beyond the usual spacing.
+ */
+static void write_true_curve(const page *sheet, const axis *x, const scene *shown)
+{
+    struct {
+        double x, y, count;
+    } bins[TRUTH_BINS] = {{0}};
+    size_t filled = 0;
+    for (size_t row = 0; row < shown->rows; row++) {
+        const double position = axis_position(x, shown->input[0][row]);
+        if (shown->used[row] && isfinite(shown->truth[row]) && position >= 0 && position < 1) {
+            const size_t bin = (size_t)(position * TRUTH_BINS);
+            filled += bins[bin].count == 0;
+            bins[bin].count++;
+            bins[bin].x += (shown->input[0][row] - bins[bin].x) / bins[bin].count;
+            bins[bin].y += (shown->truth[row] - bins[bin].y) / bins[bin].count;
+        }
+    }
+    for (size_t bin = 0, last = 0; bin < TRUTH_BINS; bin++) {
+        if (bins[bin].count > 0) {
+            if (bin - last > TRUTH_BINS / 10 && (bin - last) * filled > 10 * (size_t)TRUTH_BINS) {
+                fputc('\n', sheet->script);
+            }
+            write_point(sheet, x, bins[bin].x, bins[bin].y, 1);
+            last = bin;
+        }
+    }
+}
+
+/* With several inputs, the true values at the rows lie on no one curve. */
+static const layer_style *truth_style(const scene *shown)
+{
+    return shown->inputs == 1 ? &true_curve_style : &true_dot_style;
+}
+
+static lissom_status write_blocks(const page *sheet, const axis *x, const scene *shown,
+                                  size_t input, lissom_error *error)
+{
+    FILE *script = sheet->script;
+    scatter dots = {shown->input[input], shown->response,  shown->used,
+                    shown->rows,         shown->rows_used, data_style.colour};
+    fputs("$data << END\n", script);
+    lissom_status status = scatter_write(&dots, sheet, x, error);
+    fputs("END\n$truth << END\n", script);
+    if (shown->truth && truth_style(shown)->mark == MARK_DASHES) {
+        write_true_curve(sheet, x, shown);
+    } else if (shown->truth && !status) {
+        dots.y = shown->truth;
+        dots.colour = true_dot_style.colour;
+        status = scatter_write(&dots, sheet, x, error);
+    }
+    const slice along = slice_along(shown, input);
+    fputs("END\n$band << END\n", script);
+    write_band(sheet, x, &along);
+    fputs("END\n$fit << END\n", script);
+    for (size_t k = 0; k < along.points; k++) {
+        write_point(sheet, x, along.x[k], along.fit[k], 10);
+    }
+    fputs("END\n", script);
+    return status;
+}
+
+/*
+ * The layers from the bottom up; gnuplot passes over one whose block is empty. The band lies over
+ * a dense cloud so that it shows, but in text, which has no transparency, it would hide the data.
+ */
+static void write_plot_command(const page *sheet, const scene *shown)
+{
+    const double dot_width = scatter_dot_width(shown->rows_used, sheet);
+    const bool is_text = sheet->format->is_text;
+    fputs(is_text ? "plot $band" : "plot $data", sheet->script);
+    page_layer(sheet, is_text ? &band_style : &data_style, dot_width);
+    fputs(is_text ? ", $data" : ", $band", sheet->script);
+    page_layer(sheet, is_text ? &data_style : &band_style, dot_width);
+    fputs(", $truth", sheet->script);
+    page_layer(sheet, truth_style(shown), 0.6 * dot_width);
+    fputs(", $fit", sheet->script);
+    page_layer(sheet, &fit_style, 0);
+    fputc('\n', sheet->script);
+}
+
+static size_t list_key(const scene *shown, key_entry key[4])
+{
+    size_t count = 0;
+    if (shown->rows > 0) {
+        key[count++] = (key_entry){&data_style, "data"};
+    }
+    key[count++] = (key_entry){&fit_style, "fit"};
+    if (shown->band[0] != '\0') {
+        key[count++] = (key_entry){&band_style, shown->band};
+    }
+    if (shown->truth) {
+        key[count++] =
+            (key_entry){truth_style(shown), shown->inputs == 1 ? "true curve" : "true values"};
+    }
+    return count;
+}
+
+lissom_status curve_panels_write(FILE *script, const plot_format *format, const scene *shown,
+                                 lissom_error *error)
+{
+    const char *x_names[LISSOM_MAX_INPUTS];
+    for (size_t input = 0; input < shown->inputs; input++) {
+        x_names[input] = lissom_model_input_name(shown->model, input);
+    }
+    const char *held = shown->rows > 0 ? "\nEach slice holds the other inputs at their medians"
+                                       : "\nEach slice holds the other inputs at their means";
+    char *subtitle = NULL;
+    if (asprintf(&subtitle, "%s%s", shown->caption, shown->inputs > 1 ? held : "") < 0) {
+        return FAIL_MEMORY(error);
+    }
+    key_entry key[4];
+    page_plan plan = {.panels = shown->inputs,
+                      .x_names = x_names,
+                      .y_name = lissom_model_response_name(shown->model),
+                      .subtitle = subtitle,
+                      .key = key,
+                      .key_entries = list_key(shown, key)};
+    page sheet;
+    lissom_status status = find_y_values(shown, &plan.y_values, error);
+    if (!status) {
+        status = page_begin(&sheet, script, format, &plan, error);
+    }
+    for (size_t input = 0; input < shown->inputs && !status; input++) {
+        const axis x = page_panel(&sheet, input, shown->extent[input]);
+        status = write_blocks(&sheet, &x, shown, input, error);
+        write_plot_command(&sheet, shown);
+    }
+    if (!status) {
+        page_end(&sheet);
+    }
+    free(subtitle);
+    return status;
+}

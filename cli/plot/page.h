@@ -1,0 +1,61 @@
+/* The page: a subtitle, a grid of panels that share their vertical axis, and a key below. */
+#ifndef LISSOM_CLI_PLOT_PAGE_H
+#define LISSOM_CLI_PLOT_PAGE_H
+
+#include "plot/axis.h"
+#include "plot/format.h"
+
+typedef enum mark { MARK_DOT, MARK_LINE, MARK_DASHES, MARK_SHADE } mark;
+
+/* How one layer of a panel looks. */
+typedef struct layer_style {
+    mark mark;
+    unsigned colour; /* 0xRRGGBB */
+    char letter;     /* what stands for it in text */
+} layer_style;
+
+typedef struct key_entry {
+    const layer_style *style;
+    const char *text;
+} key_entry;
+
+typedef struct page_plan {
+    size_t panels;
+    const char *const *x_names; /* one for each panel */
+    const char *y_name;
+    range y_values;
+    const char *subtitle;
+    const key_entry *key;
+    size_t key_entries;
+} page_plan;
+
+/* Lengths are in points, or in characters for text, and start at the bottom left. */
+typedef struct page {
+    FILE *script;
+    const plot_format *format;
+    const page_plan *plan;
+    axis y;
+    size_t across, down;
+    double letter, line; /* the width of a character and the height of a line */
+    double width, height;
+    double left, top; /* of the first panel */
+    double panel_width, panel_height;
+    double gap_across, gap_down;
+} page;
+
+/* Lay out the page and write the settings that its panels share. */
+lissom_status page_begin(page *self, FILE *script, const plot_format *format, const page_plan *plan,
+                         lissom_error *error);
+
+/* Frame a panel for one plot command, and return its horizontal axis. */
+axis page_panel(const page *self, size_t panel, range x_values);
+
+/*
+ * Write the part of a plot command that follows the name of a data block. Its rows are "x y",
+ * with a colour for a dot; an empty line ends a run of a line or an outline.
+ */
+void page_layer(const page *self, const layer_style *style, double dot_width);
+
+void page_end(const page *self);
+
+#endif

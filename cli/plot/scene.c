@@ -1,0 +1,164 @@
+#include "plot/scene.h"
+
+#include "failure.h"
+#include "plot/median.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CURVE_POINTS = 1000, SLICE_POINTS = 200 };
+
+static lissom_status read_summary(const lissom_model *model, const lissom_result *curve,
+                                  json_t **summary, lissom_error *error)
+{
+    char *text = NULL;
+    lissom_status status = lissom_model_summary(model, curve, LISSOM_FORMAT_JSON, &text, error);
+    if (!status) {
+        *summary = json_loads(text, 0, NULL);
+        status = *summary ? LISSOM_OK : FAIL_MEMORY(error);
+    }
+    lissom_text_free(text);
+    return status;
+}
+
+/* Each input's extent, and its mean as `centre`. */
+static lissom_status read_inputs(scene *self, double *centre, lissom_error *error)
+{
+    json_t *summary = NULL;
+    lissom_status status = read_summary(self->model, NULL, &summary, error);
+    for (size_t i = 0; i < self->inputs && !status; i++) {
+        if (json_unpack(json_array_get(json_object_get(summary, "inputs"), i), "{s:F, s:F, s:F}",
+                        "min", &self->extent[i].low, "max", &self->extent[i].high, "mean",
+                        &centre[i]) != 0) {
+            status = FAIL(error, LISSOM_ERROR_MODEL, "the model does not give its inputs' ranges");
+        }
+    }
+    json_decref(summary);
+    return status;
+}
+
+static lissom_status name_band(scene *self, lissom_error *error)
+{
+    json_t *summary = NULL;
+    const lissom_status status = read_summary(self->model, self->slices, &summary, error);
+    const char *interval = NULL;
+    double level = 0;
+    if (!status &&
+        json_unpack(summary, "{s:{s:s, s:F}}", "band", "interval", &interval, "level", &level) ==
+            0 &&
+        strcmp(interval, "none") != 0) {
+        snprintf(self->band, sizeof self->band, "%.10g%% %s band", 100 * level, interval);
+    }
+    json_decref(summary);
+    return status;
+}
+
+static lissom_status take_rows(scene *self, const dataset *data, lissom_error *error)
+{
+    self->rows = table_rows(data->table);
+    self->response = dataset_values(data, data->columns.response);
+    self->truth = dataset_values(data, data->columns.truth);
+    for (size_t i = 0; i < self->inputs; i++) {
+        self->input[i] = dataset_values(data, data->columns.input[i]);
+    }
+    self->used = calloc(self->rows, sizeof *self->used);
+    if (!self->used) {
+        return FAIL_MEMORY(error);
+    }
+    const double *weights = dataset_values(data, data->columns.weights);
+    for (size_t row = 0; row < self->rows; row++) {
+        bool used = isfinite(self->response[row]) && (!weights || weights[row] > 0);
+        for (size_t i = 0; i < self->inputs; i++) {
+            used = used && isfinite(self->input[i][row]);
+        }
+        self->used[row] = used;
+        self->rows_used += used;
+    }
+    return LISSOM_OK;
+}
+
+static lissom_status find_medians(const scene *self, double *centre, lissom_error *error)
+{
+    double *values = calloc(self->rows_used, sizeof *values);
+    if (!values) {
+        return FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < self->inputs; i++) {
+        size_t count = 0;
+        for (size_t row = 0; row < self->rows; row++) {
+            if (self->used[row]) {
+                values[count++] = self->input[i][row];
+            }
+        }
+        centre[i] = median_in_place(values, count);
+    }
+    free(values);
+    return LISSOM_OK;
+}
+
+/* All slices go in one call, so that the band's critical value is found once. */
+static lissom_status evaluate_slices(scene *self, const double *centre,
+                                     const lissom_options *options, lissom_error *error)
+{
+    const size_t length = self->slice_points;
+    const size_t rows = self->inputs * length;
+    lissom_data *at = NULL;
+    double *points = calloc(self->inputs * rows, sizeof *points);
+    lissom_status status =
+        points ? lissom_data_create(rows, self->inputs, &at, error) : FAIL_MEMORY(error);
+    for (size_t i = 0; i < self->inputs && !status; i++) {
+        double *column = points + i * rows;
+        for (size_t row = 0; row < rows; row++) {
+            column[row] = centre[i];
+        }
+        const range extent = self->extent[i];
+        for (size_t k = 0; k < length; k++) {
+            const double share = (double)k / (double)(length - 1);
+            column[i * length + k] =
+                fmin(extent.low + share * (extent.high - extent.low), extent.high);
+        }
+        status =
+            lissom_data_set_input(at, i, lissom_model_input_name(self->model, i), column, 1, error);
+    }
+    if (!status) {
+        status = lissom_model_curve(self->model, at, options, &self->slices, error);
+    }
+    lissom_data_free(at);
+    free(points);
+    return status;
+}
+
+lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
+                           const lissom_options *options, lissom_error *error)
+{
+    *self = (scene){.model = model, .inputs = lissom_model_inputs(model)};
+    self->slice_points = self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
+    double centre[LISSOM_MAX_INPUTS] = {0};
+    lissom_status status = read_inputs(self, centre, error);
+    if (!status && data) {
+        status = take_rows(self, data, error);
+    }
+    if (!status && self->rows_used > 0 && self->inputs > 1) {
+        status = find_medians(self, centre, error);
+    }
+    if (!status) {
+        status = evaluate_slices(self, centre, options, error);
+    }
+    if (!status) {
+        status = name_band(self, error);
+    }
+    if (!status) {
+        status =
+            lissom_model_summary(model, self->slices, LISSOM_FORMAT_CAPTION, &self->caption, error);
+    }
+    return status;
+}
+
+void scene_free(scene *self)
+{
+    free(self->used);
+    lissom_result_free(self->slices);
+    lissom_text_free(self->caption);
+}

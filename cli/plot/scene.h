@@ -1,0 +1,31 @@
+/* What a plot shows: the fitted rows, a fine slice of the model along each input, and captions. */
+#ifndef LISSOM_CLI_PLOT_SCENE_H
+#define LISSOM_CLI_PLOT_SCENE_H
+
+#include "dataset.h"
+#include "plot/axis.h"
+
+typedef struct scene {
+    const lissom_model *model;
+    size_t inputs;
+    range extent[LISSOM_MAX_INPUTS];
+
+    size_t rows; /* 0 when there is no data */
+    size_t rows_used;
+    bool *used; /* whether each row took part in the fit */
+    const double *input[LISSOM_MAX_INPUTS];
+    const double *response, *truth; /* each may be NULL */
+
+    size_t slice_points;
+    lissom_result *slices; /* `slice_points` rows for each input in turn, the others held still */
+
+    char *caption;
+    char band[64]; /* "95% simultaneous band"; empty for none */
+} scene;
+
+/* `data` may be NULL. Free the scene whatever the status. */
+lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
+                           const lissom_options *options, lissom_error *error);
+void scene_free(scene *self);
+
+#endif
