@@ -1,0 +1,132 @@
+/* The command: fit or load a model, then report on it. */
+#include "failure.h"
+#include "help.h"
+#include "report.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_WRONG_CALL = 2 };
+
+static lissom_status fit_model(const arguments *call, dataset *data, lissom_model **model,
+                               lissom_error *error)
+{
+    lissom_status status = dataset_open(data, call->file, &call->reading, error);
+    if (!status) {
+        status = columns_choose(&data->columns, data->table, data->file, call, error);
+    }
+    if (!status) {
+        status = dataset_read(data, error);
+    }
+    if (!status) {
+        status = dataset_blame(data, lissom_fit(data->view, call->options, model, error), error);
+    }
+    return status;
+}
+
+static lissom_status load_model(const arguments *call, lissom_model **model, lissom_error *error)
+{
+    FILE *stream = strcmp(call->file, "-") == 0 ? stdin : fopen(call->file, "re");
+    char *json = NULL;
+    size_t capacity = 0;
+    /* JSON holds no zero byte, so this reads all of it. */
+    const ssize_t length = stream ? getdelim(&json, &capacity, '\0', stream) : -1;
+    lissom_status status = LISSOM_OK;
+    if (length < 0) {
+        status = FAIL(error, LISSOM_ERROR_DATA, "cannot read the model: %s",
+                      stream && feof(stream) ? "the file is empty" : strerror(errno));
+    } else {
+        status = lissom_model_load(json, (size_t)length, call->options, model, error);
+    }
+    if (status) {
+        locate_failure(error, input_name(call->file));
+    }
+    if (stream && stream != stdin) {
+        fclose(stream);
+    }
+    free(json);
+    return status;
+}
+
+/* --skip, --decimal and --encoding describe one file: the fitted table, or for `predict` this. */
+static lissom_status open_points(const arguments *call, dataset *at, lissom_error *error)
+{
+    const char *path = call->value[ARGUMENT_AT];
+    table_settings settings = call->reading;
+    if (call->command == COMMAND_FIT && !same_file(path, call->file)) {
+        settings = (table_settings){.threads = settings.threads, .missing = settings.missing};
+    }
+    return dataset_open(at, path, &settings, error);
+}
+
+static lissom_status read_points(const arguments *call, const lissom_model *model, dataset *at,
+                                 lissom_error *error)
+{
+    const bool with_response = call->command == COMMAND_PREDICT && call->value[ARGUMENT_RESIDUALS];
+    const lissom_status status =
+        columns_match(&at->columns, at->table, at->file, model, with_response, error);
+    return status ? status : dataset_read(at, error);
+}
+
+static lissom_status run(const arguments *call, lissom_error *error)
+{
+    const bool fitting = call->command == COMMAND_FIT;
+    const bool has_points = call->value[ARGUMENT_AT] != NULL;
+    dataset data = {0};
+    dataset at = {0};
+    lissom_model *model = NULL;
+    report planned;
+    lissom_status status = report_plan(&planned, call, error);
+    if (!status && has_points) {
+        status = open_points(call, &at, error);
+    }
+    if (!status) {
+        status = fitting ? fit_model(call, &data, &model, error) : load_model(call, &model, error);
+    }
+    if (!status && has_points) {
+        status = read_points(call, model, &at, error);
+    }
+    if (!status) {
+        const findings found = {model, fitting ? &data : NULL, has_points ? &at : NULL};
+        status = report_write(&planned, &found, error);
+    }
+    report_free(&planned);
+    lissom_model_free(model);
+    dataset_free(&at);
+    dataset_free(&data);
+    return status;
+}
+
+static lissom_status inform(void (*print)(FILE *), lissom_error *error)
+{
+    output screen = output_standard(stdout);
+    print(stdout);
+    return output_close(&screen, stdout, error);
+}
+
+int main(int count, char **words)
+{
+    /* A closed pipe or a limit on file size then fails the write, and can be cleaned up after. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    lissom_error error;
+    arguments call;
+    lissom_status status = arguments_parse(&call, count, words, &error);
+    const bool understood = status == LISSOM_OK;
+    if (understood && call.command == COMMAND_HELP) {
+        status = inform(help_print, &error);
+    } else if (understood && call.command == COMMAND_VERSION) {
+        status = inform(help_print_version, &error);
+    } else if (understood) {
+        status = run(&call, &error);
+    }
+    arguments_free(&call);
+    if (status == LISSOM_OK) {
+        return EXIT_SUCCESS;
+    }
+    fprintf(stderr, "lissom: %s\n%s", error.message, understood ? "" : "Try 'lissom --help'.\n");
+    return status == LISSOM_ERROR_USAGE ? EXIT_WRONG_CALL : EXIT_FAILURE;
+}

@@ -1,0 +1,243 @@
+#include "report.h"
+
+#include "csv_writer.h"
+#include "failure.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const argument option_of[PRODUCT_COUNT] = {[PRODUCT_CURVE] = ARGUMENT_CURVE,
+                                                  [PRODUCT_RESIDUALS] = ARGUMENT_RESIDUALS,
+                                                  [PRODUCT_MODEL] = ARGUMENT_SAVE,
+                                                  [PRODUCT_PLOT] = ARGUMENT_PLOT};
+
+/* All is computed before anything is written, since a pipe cannot take its text back. */
+typedef struct contents {
+    const dataset *rows; /* those of the residuals */
+    lissom_result *curve, *residuals;
+    char *model, *summary;
+    picture plot;
+} contents;
+
+static lissom_status plan_output(report *self, size_t which, const char *path, lissom_error *error)
+{
+    const char *option = command_options[option_of[which]].name;
+    if (path[0] == '\0') {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--%s needs a file name", option);
+    }
+    output *planned = &self->outputs[which];
+    const lissom_status status = output_prepare(planned, path, error);
+    if (status) {
+        return status;
+    }
+    const char *at = self->call->value[ARGUMENT_AT];
+    if (output_overwrites(planned, self->call->file) || (at && output_overwrites(planned, at))) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--%s %s would overwrite an input file", option,
+                    path);
+    }
+    for (size_t other = 0; other < which; other++) {
+        if (output_collides(planned, &self->outputs[other])) {
+            return FAIL(error, LISSOM_ERROR_USAGE, "--%s and --%s would both write to %s",
+                        command_options[option_of[other]].name, option, planned->name);
+        }
+    }
+    return LISSOM_OK;
+}
+
+lissom_status report_plan(report *self, const arguments *call, lissom_error *error)
+{
+    *self = (report){.call = call};
+    const bool json = call->value[ARGUMENT_JSON] != NULL;
+    bool asked = json;
+    const char *paths[PRODUCT_COUNT];
+    for (size_t which = 0; which < PRODUCT_COUNT; which++) {
+        paths[which] = call->value[option_of[which]];
+        asked = asked || paths[which];
+    }
+    if (!asked && call->value[ARGUMENT_AT]) {
+        paths[PRODUCT_CURVE] = "-";
+    } else if (!asked && isatty(STDOUT_FILENO)) {
+        paths[PRODUCT_PLOT] = "-";
+        self->plot_is_unasked = true;
+    }
+    lissom_status status = LISSOM_OK;
+    if (paths[PRODUCT_PLOT]) {
+        status = plot_format_find(paths[PRODUCT_PLOT], &self->plot_format, error);
+    }
+    const bool plot_is_text = paths[PRODUCT_PLOT] && strcmp(paths[PRODUCT_PLOT], "-") == 0;
+    bool stdout_taken = false;
+    for (size_t which = 0; which < PRODUCT_COUNT && !status; which++) {
+        if (paths[which] && !(which == PRODUCT_PLOT && plot_is_text)) {
+            status = plan_output(self, which, paths[which], error);
+            stdout_taken = stdout_taken || self->outputs[which].standard == stdout;
+        }
+    }
+    /* What a program reads has standard output to itself. */
+    self->summary = output_standard(stdout_taken ? stderr : stdout);
+    if (plot_is_text) {
+        self->outputs[PRODUCT_PLOT] = output_standard(stdout_taken || json ? stderr : stdout);
+    }
+    return status;
+}
+
+static lissom_status compute(const report *self, const findings *found, contents *made,
+                             lissom_error *error)
+{
+    const lissom_options *options = self->call->options;
+    lissom_status status = lissom_model_curve(found->model, found->at ? found->at->view : NULL,
+                                              options, &made->curve, error);
+    if (found->at) {
+        status = dataset_blame(found->at, status, error);
+    }
+    if (!status) {
+        const bool json = self->call->value[ARGUMENT_JSON] != NULL;
+        status = lissom_model_summary(found->model, made->curve,
+                                      json ? LISSOM_FORMAT_JSON : LISSOM_FORMAT_TEXT,
+                                      &made->summary, error);
+    }
+    made->rows = found->fitted ? found->fitted : found->at;
+    if (!status && made->rows && self->outputs[PRODUCT_RESIDUALS].name) {
+        status = lissom_model_residuals(found->model, made->rows->view, options, &made->residuals,
+                                        error);
+        status = dataset_blame(made->rows, status, error);
+    }
+    if (!status && self->outputs[PRODUCT_MODEL].name) {
+        status = lissom_model_save(found->model, &made->model, error);
+    }
+    return status;
+}
+
+/* The result's columns, after the inputs and the response of `beside` unless that is NULL. */
+static lissom_status write_result(FILE *stream, const dataset *beside, const lissom_result *result,
+                                  size_t threads, lissom_error *error)
+{
+    const size_t leading = beside ? beside->columns.inputs + 1 : 0;
+    const size_t count = leading + lissom_result_columns(result);
+    named_column *list = calloc(count, sizeof *list);
+    if (!list) {
+        return FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < leading; i++) {
+        const size_t column = i + 1 < leading ? beside->columns.input[i] : beside->columns.response;
+        list[i] = (named_column){table_name(beside->table, column), dataset_values(beside, column)};
+    }
+    for (size_t i = leading; i < count; i++) {
+        list[i] = (named_column){lissom_result_name(result, i - leading),
+                                 lissom_result_values(result, i - leading)};
+    }
+    const lissom_status status =
+        write_csv(stream, list, count, lissom_result_rows(result), threads, error);
+    free(list);
+    return status;
+}
+
+static void write_lines(FILE *stream, const char *text)
+{
+    fputs(text, stream);
+    if (text[0] != '\0' && text[strlen(text) - 1] != '\n') {
+        fputc('\n', stream);
+    }
+}
+
+static lissom_status write_product(report *self, product which, const contents *made,
+                                   lissom_error *error)
+{
+    FILE *stream = NULL;
+    lissom_status status = output_open(&self->outputs[which], &stream, error);
+    if (status) {
+        return status;
+    }
+    const size_t threads = self->call->reading.threads;
+    if (which == PRODUCT_CURVE) {
+        status = write_result(stream, NULL, made->curve, threads, error);
+    } else if (which == PRODUCT_RESIDUALS) {
+        status = write_result(stream, made->rows, made->residuals, threads, error);
+    } else if (which == PRODUCT_MODEL && made->model) {
+        write_lines(stream, made->model);
+    } else if (which == PRODUCT_PLOT && made->plot.bytes) {
+        fwrite(made->plot.bytes, 1, made->plot.length, stream);
+    }
+    const lissom_status closed = output_close(&self->outputs[which], stream, error);
+    return closed ? closed : status;
+}
+
+/* Drafts come first: if the disk is full, nothing has yet gone down a pipe. */
+static lissom_status write_products(report *self, const contents *made, lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    for (product which = 0; which < PRODUCT_COUNT && !status; which++) {
+        if (self->outputs[which].target) {
+            status = write_product(self, which, made, error);
+        }
+    }
+    bool reader_left = false;
+    for (product which = 0; which < PRODUCT_COUNT && !status; which++) {
+        const output *direct = &self->outputs[which];
+        if (direct->name && !direct->target) {
+            status = write_product(self, which, made, error);
+            reader_left = reader_left || (direct->abandoned && direct->standard);
+        }
+    }
+    if (status || reader_left) {
+        return status;
+    }
+    write_lines(self->summary.standard, made->summary);
+    return output_close(&self->summary, self->summary.standard, error);
+}
+
+static lissom_status commit(report *self, lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    interrupts_hold();
+    for (size_t which = 0; which < PRODUCT_COUNT && !status; which++) {
+        status = output_commit(&self->outputs[which], error);
+    }
+    interrupts_release();
+    return status;
+}
+
+lissom_status report_write(report *self, const findings *found, lissom_error *error)
+{
+    contents made = {0};
+    lissom_status drawn = LISSOM_OK;
+    lissom_error why_not_drawn;
+    lissom_status status = compute(self, found, &made, error);
+    if (status) {
+        goto out;
+    }
+    if (self->plot_format) {
+        drawn = plot_draw(self->plot_format, found->model, found->fitted, self->call->options,
+                          &made.plot, &why_not_drawn);
+    }
+    if (drawn && !self->plot_is_unasked) {
+        *error = why_not_drawn;
+        status = drawn;
+        goto out;
+    }
+    status = write_products(self, &made, error);
+    if (status) {
+        goto out;
+    }
+    if (drawn) {
+        fprintf(stderr, "No plot: %s.\n", why_not_drawn.message);
+    }
+    if (found->at && !self->outputs[PRODUCT_CURVE].name && (found->fitted || !made.residuals)) {
+        fputs("lissom: note: add --curve FILE to get the values at the rows of --at\n", stderr);
+    }
+    status = commit(self, error);
+out:
+    lissom_result_free(made.curve);
+    lissom_result_free(made.residuals);
+    lissom_text_free(made.model);
+    lissom_text_free(made.summary);
+    free(made.plot.bytes);
+    return status;
+}
+
+void report_free(report *self)
+{
+    for (size_t which = 0; which < PRODUCT_COUNT; which++) {
+        output_free(&self->outputs[which]);
+    }
+}
