@@ -1,0 +1,185 @@
+"""Plots. What a picture shows is read from its SVG form."""
+
+import json
+import math
+import os
+import pty
+import random
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+@pytest.fixture
+def draw(lissom):
+    def run(*words):
+        lissom(*words, "--plot", "plot.svg")
+        return ElementTree.parse("plot.svg").getroot()
+
+    return run
+
+
+def texts(picture):
+    return ["".join(text.itertext()).strip() for text in picture.iter(f"{SVG}text")]
+
+
+def dot_heights(picture):
+    """From the top down, without the sample in the key."""
+    places = [use.get("transform", "") for use in picture.iter(f"{SVG}use")]
+    heights = [float(place.split(",")[1].split(")")[0]) for place in places if "translate" in place]
+    return sorted(heights)[:-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("`a' b.svg", b"<?xml")]
+)
+def test_the_extension_sets_the_format(lissom, data, name, start):
+    assert lissom("fit", data, "--plot", name).stderr == ""
+    assert Path(name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("options", "bands"),
+    [
+        ("", ["95% simultaneous band"]),
+        ("--interval pointwise --level 0.995", ["99.5% pointwise band"]),
+        ("--interval none", []),
+    ],
+)
+def test_the_key_names_the_band(draw, data, options, bands):
+    shown = texts(draw("fit", data, *options.split()))
+    assert [text for text in shown if text.endswith(" band")] == bands
+
+
+def test_names_subtitle_and_truth(draw, write_table, sample):
+    picture = draw("fit", write_table(sample), "-x", "x", "-y", "y", "--truth", "truth")
+    assert {"x", "y", "data", "fit", "true curve"} < set(texts(picture))
+    assert any("bandwidth" in text for text in texts(picture))
+    assert len(dot_heights(picture)) == 60
+
+
+def test_dropped_rows_are_not_drawn(draw, write_table, sample):
+    sample["y"][:2], sample["w"][1] = ["NA", 1000], 0
+    picture = draw("fit", write_table(sample), "-x", "x", "-y", "y", "-w", "w")
+    assert len(dot_heights(picture)) == 58
+    assert "1000" not in texts(picture)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["`touch ran`", "a_b^2 @c {/d} ~e", 'it\'s "1" \\n #2; 5%', "a < b & c", "µm °C", "one\ntwo"],
+)
+def test_a_name_appears_as_written(draw, write_table, sample, name):
+    table = write_table({name: sample["x"], f"{name}.": sample["y"]})
+    assert {*name.split("\n"), *f"{name}.".split("\n")} < set(texts(draw("fit", table)))
+    assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "plot.svg"]
+
+
+@pytest.mark.parametrize(
+    ("origin", "span", "label"),
+    [
+        (0.7072, 0.0002, "0.70730"),
+        (1.7e9, 2e8, "1.80e9"),
+        (1.8e9, 100, "1800000040"),
+        (0, 1e-15, "0.4e-15"),
+    ],
+)
+def test_ticks_are_readable(draw, write_table, sample, origin, span, label):
+    x = [origin + span * i / 59 for i in range(60)]
+    assert label in texts(draw("fit", write_table({"x": x, "y": sample["y"]})))
+
+
+def test_a_constant_response_is_drawn(draw, write_table, sample):
+    picture = draw("fit", write_table({"x": sample["x"], "y": [7] * 60}))
+    assert "7.0" in texts(picture)
+    assert len(set(dot_heights(picture))) == 1
+
+
+def test_a_band_that_flares_leaves_the_data_half_the_height(draw, write_table, sample):
+    table = write_table({"x": [x + 5 * (x > 0.5) for x in sample["x"]], "y": sample["y"]})
+    options = ["--bandwidth", "0.3", "--gamma", "1e6"]
+    flared = dot_heights(draw("fit", table, *options))
+    bare = dot_heights(draw("fit", table, "--kernel", "linear", "--interval", "none"))
+    assert flared[-1] - flared[0] > 0.5 * (bare[-1] - bare[0])
+
+
+def test_thinning_keeps_a_lone_extreme(draw, write_table):
+    noise = random.Random(3)
+    x = [noise.random() for _ in range(50_000)]
+    y = [math.sin(5 * value) + noise.gauss(0, 0.1) for value in x]
+    y[777] = 9
+    heights = dot_heights(draw("fit", write_table({"x": x, "y": y})))
+    assert 1000 < len(heights) < 10_000
+    assert heights[1] - heights[0] > 2 * (heights[-1] - heights[1])
+
+
+def test_the_plot_has_its_own_grid(draw, data, write_table):
+    plain = ElementTree.tostring(draw("fit", data))
+    at = write_table({"x": [0.5, 0.6]}, "at.csv")
+    assert ElementTree.tostring(draw("fit", data, "--at", at, "--curve", "c.csv")) == plain
+    assert ElementTree.tostring(draw("fit", data, "--grid", "3")) == plain
+
+
+def test_several_inputs_get_a_slice_each(draw, write_table, sample):
+    fitted = draw("fit", write_table(sample), "-x", "x,z", "-y", "y", "--save", "model.json")
+    assert {"x", "z", "Each slice holds the other inputs at their medians"} < set(texts(fitted))
+    assert len(dot_heights(fitted)) == 2 * 60
+    saved = draw("predict", "model.json")
+    assert {"x", "z", "Each slice holds the other inputs at their means"} < set(texts(saved))
+    assert "data" not in texts(saved)
+    assert dot_heights(saved) == []
+
+
+def test_a_text_plot_keeps_out_of_what_a_program_reads(lissom, data):
+    assert "*** fit" in lissom("fit", data, "--plot", "-").stdout
+    done = lissom("fit", data, "--plot", "-", "--json")
+    assert json.loads(done.stdout)["rows"] == 60
+    assert "*** fit" in done.stderr
+
+
+@pytest.fixture
+def on_terminal(lissom):
+    """Runs the command with a terminal as its standard output; returns that and its messages."""
+
+    def run(*words, **settings):
+        screen, device = pty.openpty()
+        done = lissom(*words, stdout=device, **settings)
+        os.write(device, b"\0")
+        shown = b""
+        while not shown.endswith(b"\0"):
+            shown += os.read(screen, 4096)
+        os.close(device)
+        os.close(screen)
+        return shown.decode(), done.stderr
+
+    return run
+
+
+def test_only_a_terminal_with_no_output_option_gets_a_plot_unasked(lissom, on_terminal, data):
+    assert "*** fit" in on_terminal("fit", data)[0]
+    assert "*** fit" not in on_terminal("fit", data, "--curve", "curve.csv")[0]
+    assert "*** fit" not in lissom("fit", data).stdout
+
+
+def test_without_gnuplot_only_a_plot_that_is_asked_for_fails(lissom, on_terminal, data, tmp_path):
+    bare = os.environ | {"PATH": str(tmp_path)}
+    shown, hint = on_terminal("fit", data, env=bare)
+    assert "60" in shown
+    assert "gnuplot" in hint
+    assert "gnuplot" in lissom("fit", data, "--plot", "a.png", env=bare, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [("echo half; echo ' out of ink' >&2; exit 1", "out of ink"), ("exit 0", "no picture")],
+)
+def test_a_failed_gnuplot_leaves_no_file(lissom, data, tmp_path, script, cause):
+    Path("gnuplot").write_text(f"#!/bin/sh\n{script}\n")
+    Path("gnuplot").chmod(0o755)
+    broken = os.environ | {"PATH": str(tmp_path)}
+    done = lissom("fit", data, "--plot", "a.png", "--curve", "c.csv", env=broken, status=1)
+    assert cause in done.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "gnuplot"]
