@@ -15,6 +15,12 @@ static const layer_style fit_style = {MARK_LINE, 0x0b4a8f, '*'};
 static const layer_style true_curve_style = {MARK_DASHES, 0xd55e00, '+'};
 static const layer_style true_dot_style = {MARK_DOT, 0xd55e00, '+'};
 
+typedef struct layer {
+    const char *block;
+    const layer_style *style;
+    double dot_width;
+} layer;
+
 /* The part of the scene's slices that runs along one input. */
 typedef struct slice {
     size_t points;
@@ -54,7 +60,7 @@ static lissom_status find_usual_reach(const slice *all, double *reach, lissom_er
 static lissom_status find_y_values(const scene *shown, range *values, lissom_error *error)
 {
     slice all = slice_along(shown, 0);
-    all.points *= shown->inputs;
+    all.points = lissom_result_rows(shown->slices);
     range core = range_empty();
     for (size_t row = 0; row < shown->rows; row++) {
         if (shown->used[row]) {
@@ -176,22 +182,30 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
     return status;
 }
 
-/*
- * The layers from the bottom up; gnuplot passes over one whose block is empty. The band lies over
- * a dense cloud so that it shows, but in text, which has no transparency, it would hide the data.
- */
+static void swap_with_next(layer *first)
+{
+    const layer kept = first[0];
+    first[0] = first[1];
+    first[1] = kept;
+}
+
+/* gnuplot passes over a layer whose block is empty. */
 static void write_plot_command(const page *sheet, const scene *shown)
 {
     const double dot_width = scatter_dot_width(shown->rows_used, sheet);
-    const bool is_text = sheet->format->is_text;
-    fputs(is_text ? "plot $band" : "plot $data", sheet->script);
-    page_layer(sheet, is_text ? &band_style : &data_style, dot_width);
-    fputs(is_text ? ", $data" : ", $band", sheet->script);
-    page_layer(sheet, is_text ? &data_style : &band_style, dot_width);
-    fputs(", $truth", sheet->script);
-    page_layer(sheet, truth_style(shown), 0.6 * dot_width);
-    fputs(", $fit", sheet->script);
-    page_layer(sheet, &fit_style, 0);
+    layer from_below[] = {{"$data", &data_style, dot_width},
+                          {"$band", &band_style, 0},
+                          {"$truth", truth_style(shown), 0.6 * dot_width},
+                          {"$fit", &fit_style, 0}};
+    if (sheet->format->is_text) {
+        swap_with_next(&from_below[0]); /* Without transparency, the band would hide the data. */
+    } else if (truth_style(shown)->mark == MARK_DASHES) {
+        swap_with_next(&from_below[2]); /* A good fit would hide the dashes. */
+    }
+    for (size_t i = 0; i < sizeof from_below / sizeof *from_below; i++) {
+        fprintf(sheet->script, "%s %s", i == 0 ? "plot" : ",", from_below[i].block);
+        page_layer(sheet, from_below[i].style, from_below[i].dot_width);
+    }
     fputc('\n', sheet->script);
 }
 
