@@ -82,6 +82,7 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     LSM_TRY(lsm_pool_check(pool, job));
     *self = (linear_process){.process = {.evaluate = evaluate,
                                          .size = fit->span_size,
+                                         .df = fit->df,
                                          .nu = fmax(0.5, fit->summary->rows - fit->df),
                                          .summary = fit->summary},
                              .fit = fit,

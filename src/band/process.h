@@ -22,6 +22,7 @@ struct lsm_process {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_process *self, lsm_matrix points,
                               int slope, const lsm_errors *out);
     size_t size;                /* the length of a factor */
+    double df;                  /* how much detail it has */
     double nu;                  /* degrees of freedom of the noise's scale */
     const lsm_summary *summary; /* its nodes show where the process has detail */
 };

@@ -8,6 +8,9 @@ enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
 /* The angle over which a chord stands for the path; the error is under a thousandth. */
 static const double LONGEST_ARC = 0.2;
 
+/* Of a path with far more degrees of freedom than this, only a sample of stretches is measured. */
+static const double MEASURED_DF = 100;
+
 typedef struct path {
     const lsm_process *process;
     int slope;
@@ -79,7 +82,16 @@ lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, i
     }
     lsm_sort(sizeof x / sizeof x[0], x);
     *tube = (lsm_tube){.zeta0 = 2, .nu = process->nu};
-    LSM_TRY(add_length(job, &self, x, sizeof x / sizeof x[0], 0, &tube->kappa0));
+    const double share = MEASURED_DF / process->df;
+    if (share > 0.5) {
+        LSM_TRY(add_length(job, &self, x, sizeof x / sizeof x[0], 0, &tube->kappa0));
+    }
+    for (size_t k = 1; share <= 0.5 && k < sizeof x / sizeof x[0]; k++) {
+        const double middle = (x[k - 1] + x[k]) / 2, half = share * (x[k] - x[k - 1]) / 2;
+        double length = 0;
+        LSM_TRY(add_length(job, &self, (double[]){middle - half, middle + half}, 2, 0, &length));
+        tube->kappa0 += length / share;
+    }
     tube->critical = lsm_solve_falling(exceedance, tube, 1 - level, 1e-9, 1e12);
 out:
     return status;

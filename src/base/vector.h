@@ -21,6 +21,9 @@ double log(double);
 /* exp(-t), with t held below the point where underflow makes it slow. */
 #define LSM_DECAY(t) exp((t) < 300 ? -(t) : -300)
 
+/* A sum of squares below this share of the whole is lost in rounding. */
+#define LSM_RESOLUTION 1e-14
+
 static inline double lsm_square(double x)
 {
     return x * x;

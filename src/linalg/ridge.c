@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* A sum of squares below this share of the whole is lost in rounding. */
-static const double RESOLUTION = 1e-14;
-
 lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
                                lsm_ridge *self)
 {
@@ -83,7 +80,7 @@ bool lsm_ridge_solve(lsm_ridge *self, double gamma)
     memcpy(self->solution, self->target, self->size * sizeof(double));
     divide(self, self->solution);
 
-    const double floor = RESOLUTION * self->squares;
+    const double floor = LSM_RESOLUTION * self->squares;
     self->penalised =
         fmax(floor, self->squares - lsm_dot(self->size, self->target, self->solution));
     self->rss = fmax(floor, self->penalised -

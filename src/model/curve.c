@@ -24,7 +24,7 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
                         "option 'interval': a simultaneous band needs one input; use pointwise");
     }
     if (band->interval != LSM_NO_INTERVAL) {
-        LSM_TRY(lsm_process_of_fit(job, pool, textbook ? model->fit : model->pilot, !textbook,
+        LSM_TRY(lsm_process_of_fit(job, pool, textbook ? model->fit : model->pilot_fit, !textbook,
                                    &band->process));
         LSM_TRY(lsm_band_calibrate(job, band));
     }

@@ -35,37 +35,6 @@ static lissom_status read_setting(const lsm_job *job, const lissom_options *opti
     return LISSOM_OK;
 }
 
-/*
- * The band rests on a fit that smooths less than the data call for. Parameters that were fixed, or
- * tuned by a less steady criterion, may smooth too much or next to not at all; then the default
- * tuning stands in for them.
- */
-static lissom_status choose_pilot(const lsm_job *job, const lsm_tuning *used, lissom_model *self)
-{
-    lissom_status status = LISSOM_OK;
-    const lsm_smoother *smoother = self->spec.smoother;
-    lsm_candidate reference = {0};
-    const lsm_tuning usual = {
-        .spec = &self->spec,
-        .scoring = {lsm_criterion_find(smoother->criterion), self->store, false},
-        .tune_bandwidths = !smoother->own_bandwidths(&self->spec, &self->frame, false,
-                                                     reference.setting.bandwidth),
-        .tune_gamma = true,
-        .shared = used->shared};
-
-    self->pilot_setting = self->setting;
-    if (used->scoring.criterion != usual.scoring.criterion || !used->tune_gamma ||
-        used->tune_bandwidths != usual.tune_bandwidths) {
-        LSM_TRY(lsm_tune(job, &usual, &reference));
-        if (self->fit->df < reference.df || self->fit->df > (double)self->frame.rows / 2) {
-            self->pilot_setting = reference.setting;
-        }
-    }
-    smoother->undersmooth(&self->spec, &self->frame, &self->pilot_setting);
-out:
-    return status;
-}
-
 static lissom_status fit(const lsm_job *job, const lissom_data *data, const lissom_options *options,
                          lissom_model *self)
 {
@@ -78,7 +47,7 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_model_own_names(job, self));
     LSM_TRY(lsm_model_specify(job, self, smoother[0] == 'a' ? "lssvm" : smoother,
-                              lsm_word_or(&options->kernel, "gauss")));
+                              lsm_word_or(&options->kernel, "gauss"), &self->spec));
     LSM_TRY(read_setting(job, options, self, &tuning, &best.setting));
     LSM_TRY(lsm_store_create(job, &(lsm_sample){data, &self->frame}, &self->store));
 
@@ -96,11 +65,11 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
     LSM_TRY(lsm_score(job, &tuning.scoring, self->fit, &score));
     self->criterion_value = self->criterion->value(&tuning.scoring, score);
 
-    LSM_TRY(choose_pilot(job, &tuning, self));
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->pilot_setting, LSM_FOR_BAND,
-                          &self->pilot));
-    lsm_store_keep(self->store, (const lsm_summary *[]){self->fit->summary, self->pilot->summary},
-                   2);
+    LSM_TRY(lsm_pilot_choose(job, &tuning, &self->setting, &self->pilot));
+    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,
+                          &self->pilot_fit));
+    lsm_store_keep(self->store,
+                   (const lsm_summary *[]){self->fit->summary, self->pilot_fit->summary}, 2);
 out:
     return status;
 }

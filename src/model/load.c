@@ -51,17 +51,21 @@ static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *
     return valid ? lsm_model_own_names(job, self) : damaged(job, "frame");
 }
 
-static lissom_status read_setting(const lsm_job *job, json_t *root, const char *key, size_t inputs,
-                                  lsm_setting *setting)
+static lissom_status read_fit(const lsm_job *job, json_t *root, const char *key, lissom_model *self,
+                              lsm_spec *spec, lsm_setting *setting)
 {
+    const char *smoother = NULL, *kernel = NULL;
     json_t *bandwidth = NULL;
-    bool valid = json_unpack(json_object_get(root, key), "{so sF}", "bandwidth", &bandwidth,
-                             "gamma", &setting->gamma) == 0 &&
-                 setting->gamma >= 0 && read_numbers(bandwidth, inputs, setting->bandwidth);
-    for (size_t j = 0; valid && j < inputs; j++) {
+    bool valid =
+        json_unpack(json_object_get(root, key), "{ss ss so sF}", "smoother", &smoother, "kernel",
+                    &kernel, "bandwidth", &bandwidth, "gamma", &setting->gamma) == 0 &&
+        setting->gamma >= 0 && read_numbers(bandwidth, self->frame.inputs, setting->bandwidth);
+    for (size_t j = 0; valid && j < self->frame.inputs; j++) {
         valid = setting->bandwidth[j] > 0;
     }
-    return valid ? LISSOM_OK : damaged(job, key);
+    const lissom_status status =
+        valid ? lsm_model_specify(job, self, smoother, kernel, spec) : LISSOM_ERROR_USAGE;
+    return status == LISSOM_ERROR_USAGE ? damaged(job, key) : status;
 }
 
 static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list *list)
@@ -140,25 +144,20 @@ out:
     return status;
 }
 
-static lissom_status read_method(const lsm_job *job, json_t *root, lissom_model *self)
+static lissom_status read_criterion(const lsm_job *job, json_t *json, lissom_model *self)
 {
-    const char *smoother = NULL, *kernel = NULL, *criterion = NULL;
+    const char *name = NULL;
     json_t *value = NULL;
     int tuned = 0, at_edge = 0;
 
-    if (json_unpack(root, "{ss ss s{ss so sb sb}}", "smoother", &smoother, "kernel", &kernel,
-                    "criterion", "name", &criterion, "value", &value, "tuned", &tuned, "at_edge",
-                    &at_edge) != 0) {
-        return damaged(job, "smoother");
+    if (json_unpack(json, "{ss so sb sb}", "name", &name, "value", &value, "tuned", &tuned,
+                    "at_edge", &at_edge) == 0) {
+        self->criterion = lsm_criterion_find(name);
     }
-    self->criterion = lsm_criterion_find(criterion);
     self->criterion_value = json_is_number(value) ? json_number_value(value) : INFINITY;
     self->tuned = tuned != 0;
     self->at_edge = at_edge != 0;
-    const lissom_status status = lsm_model_specify(job, self, smoother, kernel);
-    return status == LISSOM_ERROR_USAGE ? damaged(job, "smoother")
-           : self->criterion == NULL    ? damaged(job, "criterion")
-                                        : status;
+    return self->criterion != NULL ? LISSOM_OK : damaged(job, "criterion");
 }
 
 static lissom_status check_version(const lsm_job *job, json_t *root)
@@ -183,15 +182,15 @@ static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *
     lissom_status status = LISSOM_OK;
     LSM_TRY(check_version(job, root));
     LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
-    LSM_TRY(read_method(job, root, self));
-    LSM_TRY(read_setting(job, root, "setting", self->frame.inputs, &self->setting));
-    LSM_TRY(read_setting(job, root, "pilot", self->frame.inputs, &self->pilot_setting));
+    LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
+    LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
+    LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
     LSM_TRY(read_store(job, json_object_get(root, "tallies"), self));
     LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->pilot_setting, LSM_FOR_BAND,
-                          &self->pilot));
+    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,
+                          &self->pilot_fit));
 out:
-    return status == LISSOM_ERROR_NUMERIC ? damaged(job, "setting") : status;
+    return status == LISSOM_ERROR_NUMERIC ? damaged(job, "fit") : status;
 }
 
 lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,

@@ -18,7 +18,7 @@ void lissom_model_free(lissom_model *model)
 {
     if (model != NULL) {
         lsm_fit_close(model->fit);
-        lsm_fit_close(model->pilot);
+        lsm_fit_close(model->pilot_fit);
         lsm_store_free(model->store);
         lsm_pool_free_owner(&model->pool);
     }
@@ -35,15 +35,16 @@ lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self)
 }
 
 lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const char *smoother,
-                                const char *kernel)
+                                const char *kernel, lsm_spec *spec)
 {
     lissom_status status = LISSOM_OK;
-    self->spec = (lsm_spec){lsm_smoother_find(smoother), lsm_pool_copy_text(&self->pool, kernel)};
+    *spec = (lsm_spec){.smoother = lsm_smoother_find(smoother),
+                       .kernel = lsm_pool_copy_text(&self->pool, kernel)};
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    if (self->spec.smoother == NULL) {
+    if (spec->smoother == NULL) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE, "there is no smoother '%s'", smoother);
     }
-    LSM_TRY(self->spec.smoother->check(job, &self->spec, &self->frame));
+    LSM_TRY(spec->smoother->check(job, spec, &self->frame));
 out:
     return status;
 }

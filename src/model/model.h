@@ -5,8 +5,8 @@
 #ifndef LISSOM_MODEL_MODEL_H
 #define LISSOM_MODEL_MODEL_H
 
+#include "band/pilot.h"
 #include "model/options.h"
-#include "tune/tune.h"
 
 #include <lissom/model.h>
 
@@ -17,12 +17,12 @@ struct lissom_model {
     lsm_store *store;
 
     lsm_setting setting;
-    lsm_setting pilot_setting; /* smoothed less, for a band that allows for bias */
+    lsm_pilot pilot;
     const lsm_criterion *criterion;
     double criterion_value;
     bool tuned, at_edge;
 
-    lsm_fit *fit, *pilot;
+    lsm_fit *fit, *pilot_fit;
 };
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
@@ -32,7 +32,7 @@ lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self);
 
 /* Name the smoother and its kernel, and check that they go together. */
 lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const char *smoother,
-                                const char *kernel);
+                                const char *kernel, lsm_spec *spec);
 
 /* In the user's units. */
 double lsm_model_bandwidth(const lissom_model *self, size_t input);

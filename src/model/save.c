@@ -22,9 +22,10 @@ static json_t *tallies_json(const lsm_store *store)
     return tallies;
 }
 
-static json_t *setting_json(const lsm_setting *setting, size_t inputs)
+static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t inputs)
 {
-    return json_pack("{so sf}", "bandwidth", lsm_json_numbers(inputs, setting->bandwidth), "gamma",
+    return json_pack("{ss ss so sf}", "smoother", spec->smoother->name, "kernel", spec->kernel,
+                     "bandwidth", lsm_json_numbers(inputs, setting->bandwidth), "gamma",
                      setting->gamma);
 }
 
@@ -41,11 +42,10 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
     json_t *root =
-        json_pack("{ss si so ss ss so so s{ss so sb sb} so}", "format", LSM_FORMAT_NAME, "version",
-                  LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "smoother",
-                  model->spec.smoother->name, "kernel", model->spec.kernel, "setting",
-                  setting_json(&model->setting, inputs), "pilot",
-                  setting_json(&model->pilot_setting, inputs), "criterion", "name",
+        json_pack("{ss si so so so s{ss so sb sb} so}", "format", LSM_FORMAT_NAME, "version",
+                  LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
+                  fit_json(&model->spec, &model->setting, inputs), "pilot",
+                  fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "criterion", "name",
                   model->criterion->name, "value", lsm_json_number(model->criterion_value), "tuned",
                   model->tuned, "at_edge", model->at_edge, "tallies", tallies_json(model->store));
     return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));

@@ -2,15 +2,6 @@
 
 #include "base/vector.h"
 
-void lsm_chebyshev_values(double t, size_t count, double *values)
-{
-    values[0] = 1;
-    values[1] = t;
-    for (size_t k = 2; k < count; k++) {
-        values[k] = 2 * t * values[k - 1] - values[k - 2];
-    }
-}
-
 double lsm_chebyshev_node(size_t index)
 {
     return -cos(M_PI * ((double)index + 0.5) / LSM_ORDER);
@@ -19,10 +10,11 @@ double lsm_chebyshev_node(size_t index)
 void lsm_chebyshev_transform(double *map)
 {
     for (size_t node = 0; node < LSM_ORDER; node++) {
-        double *column = map + node * LSM_ORDER;
-        lsm_chebyshev_values(lsm_chebyshev_node(node), LSM_ORDER, column);
-        lsm_scale(LSM_ORDER, 2.0 / LSM_ORDER, column);
-        column[0] /= 2;
+        double t[LSM_ORDER2];
+        lsm_chebyshev_values(lsm_chebyshev_node(node), t);
+        for (size_t k = 0; k < LSM_ORDER; k++) {
+            map[k + node * LSM_ORDER] = (k == 0 ? 1.0 : 2.0) / LSM_ORDER * t[k];
+        }
     }
 }
 

@@ -19,8 +19,24 @@ static inline size_t lsm_power(size_t base, size_t exponent)
     return power;
 }
 
-/* T_0(t) .. T_(count-1)(t) */
-void lsm_chebyshev_values(double t, size_t count, double *values);
+/* Four doubles that the compiler keeps in a vector register. */
+typedef double lsm_quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
+
+/* T_0(t) .. T_15(t), four at a time by T_(k+4) = 2 T_4 T_k - T_|k-4|. */
+static inline __attribute__((always_inline)) void lsm_chebyshev_values(double t,
+                                                                       double values[LSM_ORDER2])
+{
+    const lsm_quad x = {t, t, t, t}, square = x * x, twice_t4 = 2 + 16 * square * (square - 1);
+    lsm_quad *out = (lsm_quad *)values;
+    const lsm_quad before = ((lsm_quad){1, 0, -1, 0} + x * (lsm_quad){0, -3, 0, 1}) +
+                            square * (((lsm_quad){-8, 0, 2, 0} + x * (lsm_quad){0, 4, 0, 0}) +
+                                      square * (lsm_quad){8, 0, 0, 0});
+    out[0] = ((lsm_quad){1, 0, -1, 0} + x * (lsm_quad){0, 1, 0, -3}) +
+             square * ((lsm_quad){0, 0, 2, 0} + x * (lsm_quad){0, 0, 0, 4});
+    out[1] = twice_t4 * out[0] - before;
+    out[2] = twice_t4 * out[1] - out[0];
+    out[3] = twice_t4 * out[2] - out[1];
+}
 
 /* Node `index` of LSM_ORDER, rising. */
 double lsm_chebyshev_node(size_t index);

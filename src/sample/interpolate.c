@@ -52,31 +52,26 @@ static inline __attribute__((always_inline)) bool from_cell(const lsm_interpolan
                                                             lsm_matrix x, size_t i,
                                                             lsm_matrix values)
 {
-    double key[LSM_CELL_INPUTS], t[LSM_CELL_INPUTS][LSM_ORDER];
+    double key[LSM_CELL_INPUTS], t[LSM_CELL_INPUTS][LSM_ORDER2];
     for (size_t j = 0; j < inputs; j++) {
-        key[j] = lsm_cell_locate(cells[j], LSM_AT(x, i, j), &t[j][1]);
-        t[j][0] = 1;
-        for (size_t k = 2; k < LSM_ORDER; k++) {
-            t[j][k] = 2 * t[j][k / 2] * t[j][k - k / 2] - t[j][k % 2];
-        }
+        double place;
+        key[j] = lsm_cell_locate(cells[j], LSM_AT(x, i, j), &place);
+        lsm_chebyshev_values(place, t[j]);
     }
     const size_t cell = lsm_index_find(&self->cells, inputs, key);
     for (size_t function = 0; cell != LSM_ABSENT && function < values.columns; function++) {
         const double *line = &LSM_AT(
             self->coefficients, self->summary->points + cell * self->summary->cell_size, function);
-        double sums[LSM_ORDER] = {0}, sum = 0;
+        lsm_quad low = {0}, high = {0};
         for (size_t c = 0; c < (inputs > 2 ? LSM_ORDER : 1); c++) {
             for (size_t b = 0; b < (inputs > 1 ? LSM_ORDER : 1); b++, line += LSM_ORDER) {
                 const double scale = (inputs > 2 ? t[2][c] : 1) * (inputs > 1 ? t[1][b] : 1);
-                for (size_t a = 0; a < LSM_ORDER; a++) {
-                    sums[a] += scale * line[a];
-                }
+                low += scale * ((const lsm_quad *)line)[0];
+                high += scale * ((const lsm_quad *)line)[1];
             }
         }
-        for (size_t a = 0; a < LSM_ORDER; a++) {
-            sum += sums[a] * t[0][a];
-        }
-        LSM_AT(values, i, function) = sum;
+        const lsm_quad sums = low * ((lsm_quad *)t[0])[0] + high * ((lsm_quad *)t[0])[1];
+        LSM_AT(values, i, function) = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
     return cell != LSM_ABSENT;
 }

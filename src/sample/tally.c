@@ -69,9 +69,9 @@ add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
     for (size_t c = 0; c < (inputs > 2 ? size : 1); c++) {
         for (size_t b = 0; b < (inputs > 1 ? size : 1); b++) {
             const double scale = factor * (inputs > 2 ? t2[c] : 1) * (inputs > 1 ? t1[b] : 1);
-#pragma omp simd
-            for (size_t a = 0; a < size; a++) {
-                tensor[(c * size + b) * size + a] += scale * t0[a];
+            lsm_quad *line = (lsm_quad *)(tensor + (c * size + b) * size);
+            for (size_t a = 0; a < size / 4; a++) {
+                line[a] += scale * ((const lsm_quad *)t0)[a];
             }
         }
     }
@@ -88,11 +88,11 @@ static inline __attribute__((always_inline)) void add_moments(size_t inputs, dou
 
 LSM_VECTORISED static void absorb(const builder *self, const lsm_point *point, lsm_cell *cell)
 {
-    double t[LSM_CELL_INPUTS][LSM_ORDER2] = {{0}};
-    for (size_t j = 0; j < self->tally.inputs; j++) {
+    double t[LSM_CELL_INPUTS][LSM_ORDER2];
+    for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
         double place;
-        lsm_cell_locate(self->cells[j], point->x[j], &place);
-        lsm_chebyshev_values(place, LSM_ORDER2, t[j]);
+        lsm_cell_locate(self->cells[j], j < self->tally.inputs ? point->x[j] : 0, &place);
+        lsm_chebyshev_values(place, t[j]);
     }
     cell->count += point->count;
     cell->squares += point->scatter;
@@ -163,61 +163,53 @@ static bool add_point(builder *self, const lsm_point *sums, const double *x)
     return ++place->waiting <= lsm_power(LSM_ORDER, inputs) || crowd(self, place, key) != NULL;
 }
 
-enum { BATCH = 32 };
-
-/* The polynomials of a batch of rows, worked out across the rows and then turned row by row. */
-static inline __attribute__((always_inline)) void
-expand(size_t count, double cells, const double *x, double *key, double t[BATCH][LSM_ORDER2])
-{
-    double across[LSM_ORDER2][BATCH];
-    for (size_t i = 0; i < BATCH; i++) {
-        across[0][i] = 1;
-        across[1][i] = 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        key[i] = lsm_cell_locate(cells, x[i], &across[1][i]);
-    }
-    for (size_t k = 2; k < LSM_ORDER2; k++) {
-        for (size_t i = 0; i < BATCH; i++) {
-            across[k][i] = 2 * across[1][i] * across[k - 1][i] - across[k - 2][i];
-        }
-    }
-    for (size_t i = 0; i < BATCH; i++) {
-        for (size_t k = 0; k < LSM_ORDER2; k++) {
-            t[i][k] = across[k][i];
-        }
-    }
-}
-
+/* Rows are first matched with their cells and then added, so that neither step waits on the other.
+ */
 static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t inputs,
                                                            const lsm_rows_block *block)
 {
-    double keys[LSM_CELL_INPUTS][BATCH], t[LSM_CELL_INPUTS][BATCH][LSM_ORDER2];
-    for (size_t first = 0; first < block->x.rows; first += BATCH) {
-        const size_t count = lsm_min(BATCH, block->x.rows - first);
-        for (size_t j = 0; j < inputs; j++) {
-            expand(count, self->cells[j], lsm_column(block->x, j) + first, keys[j], t[j]);
-        }
+    const size_t count = block->x.rows;
+    double keys[LSM_CELL_INPUTS][LSM_BLOCK_ROWS], places[LSM_CELL_INPUTS][LSM_BLOCK_ROWS];
+    size_t cells[LSM_BLOCK_ROWS];
+
+    for (size_t j = 0; j < inputs; j++) {
+        const double *x = lsm_column(block->x, j), across = self->cells[j];
         for (size_t i = 0; i < count; i++) {
-            const double w = block->w[first + i], y = block->y[first + i];
-            double key[LSM_CELL_INPUTS], x[LSM_CELL_INPUTS];
-            for (size_t j = 0; j < inputs; j++) {
-                key[j] = keys[j][i];
-            }
-            const size_t number = lsm_index_find(&self->index, inputs, key);
-            const slot *slots = self->slots.items;
-            if (number != LSM_ABSENT && slots[number].cell != LSM_ABSENT) {
-                lsm_cell *cell = lsm_list_at(&self->tally.cells, slots[number].cell);
-                cell->count += 1;
-                add_moments(inputs, w, y, t[0][i], t[1][i], t[2][i], cell);
-                continue;
-            }
-            for (size_t j = 0; j < inputs; j++) {
-                x[j] = LSM_AT(block->x, first + i, j);
-            }
-            if (!add_point(self, &(lsm_point){.count = 1, .weight = w, .mean = y}, x)) {
-                return false;
-            }
+            keys[j][i] = lsm_cell_locate(across, x[i], &places[j][i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        double key[LSM_CELL_INPUTS];
+        for (size_t j = 0; j < inputs; j++) {
+            key[j] = keys[j][i];
+        }
+        const size_t number = lsm_index_find(&self->index, inputs, key);
+        cells[i] = number != LSM_ABSENT ? ((const slot *)self->slots.items)[number].cell : number;
+    }
+    const lsm_list crowded = self->tally.cells;
+    for (size_t i = 0; i < count; i++) {
+        double t[LSM_CELL_INPUTS][LSM_ORDER2];
+        if (cells[i] == LSM_ABSENT) {
+            continue;
+        }
+        for (size_t j = 0; j < inputs; j++) {
+            lsm_chebyshev_values(places[j][i], t[j]);
+        }
+        lsm_cell *cell = lsm_list_at(&crowded, cells[i]);
+        cell->count += 1;
+        add_moments(inputs, block->w[i], block->y[i], t[0], t[1], t[2], cell);
+    }
+    for (size_t i = 0; i < count; i++) {
+        double x[LSM_CELL_INPUTS];
+        if (cells[i] != LSM_ABSENT) {
+            continue;
+        }
+        for (size_t j = 0; j < inputs; j++) {
+            x[j] = LSM_AT(block->x, i, j);
+        }
+        if (!add_point(self, &(lsm_point){.count = 1, .weight = block->w[i], .mean = block->y[i]},
+                       x)) {
+            return false;
         }
     }
     return true;

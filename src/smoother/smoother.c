@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const lsm_smoother *const smoothers[] = {&lsm_lssvm};
+static const lsm_smoother *const smoothers[] = {&lsm_lssvm, &lsm_spline};
 
 const lsm_smoother *lsm_smoother_find(const char *name)
 {

@@ -41,8 +41,11 @@ typedef struct lsm_evaluation {
 typedef struct lsm_fit_methods {
     void (*close)(lsm_fit *self);
 
-    /* Move to another gamma at little cost; NULL if it has to be opened anew. */
-    void (*set_gamma)(lsm_fit *self, double gamma);
+    /*
+     * Move to another gamma at little cost; NULL if it has to be opened anew. Unless `needs_df`, it
+     * may leave df at 0, and is then not ready for at_nodes.
+     */
+    void (*set_gamma)(lsm_fit *self, double gamma, bool needs_df);
 
     /* The fit and l(z, z) at each node z. */
     lissom_status (*at_nodes)(const lsm_job *job, lsm_fit *self, double *fitted, double *leverage);
@@ -99,15 +102,12 @@ struct lsm_smoother {
     bool (*own_bandwidths)(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
                            double *bandwidth);
 
-    /* Turn a well-tuned setting into one whose bias is small against its noise. */
-    void (*undersmooth)(const lsm_spec *spec, const lsm_frame *frame, lsm_setting *setting);
-
     /* On failure `*fit` is NULL or still has to be closed. */
     lissom_status (*open)(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
                           const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit);
 };
 
-extern const lsm_smoother lsm_lssvm;
+extern const lsm_smoother lsm_lssvm, lsm_spline;
 
 /* NULL if there is none of that name. */
 const lsm_smoother *lsm_smoother_find(const char *name);

@@ -10,6 +10,12 @@ static const lsm_criterion *const criteria[] = {&lsm_reml, &lsm_gcv, &lsm_loo};
 /* Keeps the logarithm of a perfect fit finite. */
 static const double TINY = 1e-300;
 
+/*
+ * Past this gamma times the rows, the system starts to lose digits. A search pays a small toll to
+ * go there, so that it does so for data with next to no noise, and not for a sliver of score.
+ */
+static const double WELL_CONDITIONED = 1e9;
+
 const lsm_criterion *lsm_criterion_find(const char *name)
 {
     for (size_t i = 0; i < sizeof criteria / sizeof criteria[0]; i++) {
@@ -26,6 +32,9 @@ lissom_status lsm_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit 
     *score = INFINITY;
     if (isfinite(fit->rss)) {
         status = scoring->criterion->score(job, scoring, fit, score);
+    }
+    if (!scoring->final && fit->setting.gamma * fit->summary->rows > WELL_CONDITIONED) {
+        *score += lsm_square(log10(fit->setting.gamma * fit->summary->rows / WELL_CONDITIONED));
     }
     *score = isnan(*score) ? INFINITY : *score;
     return status;
@@ -54,8 +63,12 @@ static lissom_status reml_score(const lsm_job *job, const lsm_scoring *scoring, 
 {
     const double freedom = fit->summary->rows - 1;
     (void)job;
-    (void)scoring;
     *score = freedom * log(fit->penalised / freedom + TINY) + fit->log_det;
+    /* A narrow kernel can pass for the noise itself. A search takes that reading only on evidence.
+     */
+    if (!scoring->final) {
+        *score += 30 * lsm_square(fmax(0, fit->df / fit->summary->rows - 0.5));
+    }
     return LISSOM_OK;
 }
 

@@ -19,31 +19,46 @@ typedef struct profile {
 static lissom_status score_gamma(const lsm_job *job, void *context, double log_gamma, double *score)
 {
     const profile *self = context;
-    self->fit->methods->set_gamma(self->fit, exp(log_gamma));
+    /* REML looks at df only when it may come near the number of rows. */
+    self->fit->methods->set_gamma(self->fit, exp(log_gamma),
+                                  self->scoring->criterion != &lsm_reml ||
+                                      2 * (double)self->fit->rank > self->fit->summary->rows);
     return lsm_score(job, self->scoring, self->fit, score);
 }
 
-/* Leave the fit at its best gamma. */
+/*
+ * Leave the fit at its best gamma. A steady criterion is followed downhill from the hint, and
+ * across the plateau of flat fits; any other is tried at every step.
+ */
 static lissom_status profile_gamma(const lsm_job *job, profile *self, double *score)
 {
     lissom_status status = LISSOM_OK;
     const double lowest = log(LSM_WEAKEST / self->fit->summary->rows);
     const double step = log(LSM_STRONGEST / LSM_WEAKEST) / GAMMA_STEPS;
+    const double rise = self->scoring->criterion->steady ? 2 : INFINITY;
+    const int start =
+        (int)lsm_clamp((log(self->fit->setting.gamma) - lowest) / step, 1, GAMMA_STEPS);
     lsm_trial trials[GAMMA_STEPS + 1];
-    size_t best = 0;
+    int best = start;
 
-    for (size_t k = 0; k <= GAMMA_STEPS; k++) {
-        trials[k].at = lowest + (double)k * step;
-        LSM_TRY(score_gamma(job, self, trials[k].at, &trials[k].value));
-        /* On a plateau the smaller gamma is the better conditioned. */
-        best = trials[k].value < trials[best].value - LSM_SLIGHT_GAIN / 30 ? k : best;
+    for (int way = -1; way <= 1; way += 2) {
+        for (int k = way < 0 ? start : start + 1; k >= 0 && k <= GAMMA_STEPS; k += way) {
+            trials[k].at = lowest + k * step;
+            LSM_TRY(score_gamma(job, self, trials[k].at, &trials[k].value));
+            /* On a plateau the smaller gamma is the better conditioned. */
+            best = trials[k].value <= trials[best].value - way * LSM_SLIGHT_GAIN / 30 ? k : best;
+            if (trials[k].value > trials[best].value + rise) {
+                break;
+            }
+        }
     }
     lsm_trial found = trials[best];
-    if (best > 0 && best < GAMMA_STEPS && trials[best + 1].value >= found.value) {
+    if (best > 0 && best < GAMMA_STEPS && trials[best - 1].value >= found.value &&
+        trials[best + 1].value >= found.value) {
         LSM_TRY(lsm_minimise_bracket(job, score_gamma, self, trials + best - 1,
                                      LSM_SLIGHT_GAIN / 30, &found));
     }
-    self->fit->methods->set_gamma(self->fit, exp(found.at));
+    self->fit->methods->set_gamma(self->fit, exp(found.at), true);
     *score = found.value;
 out:
     return status;
@@ -72,7 +87,7 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
         if (work.fit->setting.gamma <= 4 * opened.gamma || work.fit->approximate) {
             break;
         }
-        opened.gamma = 4 * work.fit->setting.gamma;
+        opened.gamma = work.fit->setting.gamma;
         lsm_fit_close(work.fit);
     }
     candidate->setting.gamma = work.fit->setting.gamma;

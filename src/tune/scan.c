@@ -9,16 +9,23 @@
 #include "base/vector.h"
 #include "tune/tune.h"
 
-enum { MAX_STEPS = 160, CHEAP_RANK = 64, MAX_TEST_RANK = 9000, RIVALS = 3 };
+enum { MAX_STEPS = 160, CHEAP_RANK = 64, MAX_RANK = 20000, MAX_TEST_RANK = 8000, RIVALS = 3 };
 
 /* In standard deviations: about nine times the range of an even design. */
 static const double WIDEST = 30;
+
+/*
+ * Among many narrow bandwidths, one will fit pure noise a little better by chance. So the
+ * likelihood must rise by this much before a narrower minimum replaces a wider one.
+ */
+static const double RIVAL_MARGIN = 3;
 
 typedef struct scan {
     const lsm_tuning *tuning;
     const lsm_frame *frame;
     const double *narrowest;
     lsm_candidate latest, best;
+    double margin; /* by which a trial must beat the best */
     size_t count;
     lsm_trial trials[MAX_STEPS];
     double gammas[MAX_STEPS];
@@ -36,7 +43,7 @@ static lissom_status try_multiple(const lsm_job *job, void *context, double log_
     }
     LSM_TRY(lsm_try(job, self->tuning, &self->latest));
     *score = self->latest.score;
-    if (self->latest.score < self->best.score - LSM_SLIGHT_GAIN / 30) {
+    if (self->latest.score < self->best.score - self->margin) {
         self->best = self->latest;
     }
 out:
@@ -108,13 +115,16 @@ static lissom_status walk(const lsm_job *job, scan *self)
         const double before = self->best.score;
         lsm_trial *trial = &self->trials[self->count];
         trial->at = at;
+        self->margin = steady && idle > 0 ? RIVAL_MARGIN : LSM_SLIGHT_GAIN / 30;
         LSM_TRY(try_multiple(job, self, at, &trial->value));
         self->gammas[self->count++] = self->latest.setting.gamma;
-        idle = self->best.score < before - LSM_SLIGHT_GAIN ? 0 : idle + 1;
+        /* Among dear fits only a real gain counts: noise offers endless slight ones. */
+        idle = self->best.score < before - (self->latest.rank > cheap ? 1 : 0) ? 0 : idle + 1;
 
         const bool saturated = !alone && exact != NULL && self->latest.rank >= exact->points;
         const bool undefined = isfinite(before) && !isfinite(trial->value);
-        if (at <= lowest || (self->latest.capped && idle > 0) || (undefined && idle >= 2)) {
+        if (at <= lowest || self->latest.rank > MAX_RANK || (self->latest.capped && idle > 0) ||
+            (undefined && idle >= 2)) {
             break;
         }
         /* A clear loss needs no second look. */
@@ -138,9 +148,12 @@ static lissom_status refine(const lsm_job *job, scan *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_trial *trials = self->trials;
-    double done = -INFINITY;
+    const bool steady = self->tuning->scoring.criterion->steady;
+    double done = steady ? nextafter(self->best.score, -INFINITY) : -INFINITY;
 
-    for (size_t rival = 0; rival < RIVALS; rival++) {
+    self->margin = LSM_SLIGHT_GAIN / 30;
+
+    for (size_t rival = 0; rival < (steady ? 1 : RIVALS); rival++) {
         size_t dip = 0;
         for (size_t k = 1; k + 1 < self->count; k++) {
             const double value = trials[k].value;

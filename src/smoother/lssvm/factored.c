@@ -45,10 +45,11 @@ static lissom_status features_at_nodes(const lsm_job *job, const void *context, 
     return LISSOM_OK;
 }
 
-static void set_gamma(lsm_fit *fit, double gamma)
+static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
 {
     lsm_ridge *ridge = &((factored *)fit)->ridge;
     const bool solved = lsm_ridge_solve(ridge, gamma);
+    (void)needs_df;
     fit->setting.gamma = gamma;
     fit->rss = solved ? ridge->rss : INFINITY;
     fit->df = ridge->df;
@@ -285,7 +286,7 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(lsm_summary_gram(job, summary, features_at_nodes, self, gram));
     LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, summary->leftover, &self->ridge));
-    set_gamma(&self->fit, setting->gamma);
+    set_gamma(&self->fit, setting->gamma, true);
 out:
     return status;
 }

@@ -10,6 +10,9 @@ enum { MAX_RANK = 2000 };
 /* Pivots below this share of the kernel's peak are rounding. */
 static const double EXACT_TOLERANCE = 1e-14;
 
+/* Below this bandwidth, doubles cannot tell the points of a grid apart. */
+static const double NARROWEST_GRID = 1e-13;
+
 static lissom_status check(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame)
 {
     (void)frame;
@@ -46,20 +49,6 @@ static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool ga
     return is_linear(spec);
 }
 
-static void undersmooth(const lsm_spec *spec, const lsm_frame *frame, lsm_setting *setting)
-{
-    if (is_linear(spec)) {
-        /* Without the penalty, a line has no bias. */
-        double narrowest = setting->bandwidth[0];
-        for (size_t j = 0; j < frame->inputs; j++) {
-            narrowest = fmin(narrowest, setting->bandwidth[j]);
-        }
-        setting->gamma = 1e9 * lsm_square(narrowest) / (double)frame->rows;
-        return;
-    }
-    lsm_scale(frame->inputs, 0.65, setting->bandwidth);
-}
-
 /*
  * The widest cells, in bandwidths. A stronger signal (gamma times the weight) lets the fit use
  * finer detail of the kernel, and shows smaller errors; those of a cell go as its width^8.
@@ -72,7 +61,7 @@ static double cell_share(const lsm_kernel *kernel, size_t inputs, double strengt
         return fmin(1, (accuracy == LSM_EXACT ? 2 : 8) * (double)inputs * detail);
     }
     const double enough = fmin(2.5, 5 * pow(strength, -1.0 / 16));
-    return accuracy == LSM_EXACT ? fmin(enough, inputs == 1 ? 0.5 : 0.9) : enough;
+    return accuracy == LSM_EXACT ? fmin(0.55, 0.35 * enough) : enough;
 }
 
 static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel, lsm_store *store,
@@ -85,6 +74,11 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
     const double share = cell_share(kernel, inputs, strength, accuracy);
     double width[LSM_CELL_INPUTS];
 
+    /* Cells fine enough to be exact in several inputs would hold hardly fewer nodes. */
+    *summary = lsm_store_exact(store);
+    if (*summary != NULL && inputs > 1 && accuracy == LSM_EXACT && kernel != &lsm_linear) {
+        return LISSOM_OK;
+    }
     for (size_t j = 0; j < inputs; j++) {
         const double h = setting->bandwidth[j];
         width[j] = kernel == &lsm_linear ? 1
@@ -96,7 +90,7 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
 
 static size_t tuning_rank(const lsm_kernel *kernel, size_t inputs)
 {
-    return kernel->rough ? 400 : inputs == 1 ? 1400 : 800;
+    return kernel->rough ? 400 : inputs == 1 ? 1000 : 800;
 }
 
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
@@ -120,10 +114,17 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
                                  ? EXACT_TOLERANCE
                                  : lsm_clamp(slack / strength, EXACT_TOLERANCE, 1e-4);
     const size_t max_rank = accuracy == LSM_FOR_TUNING ? tuning_rank(kernel, frame->inputs)
-                            : may_be_dense ? lsm_max(300, lsm_min(MAX_RANK, exact->points / 2))
-                                           : MAX_RANK;
+                            : may_be_dense  ? lsm_max(300, lsm_min(MAX_RANK, exact->points / 2))
+                            : kernel->rough ? MAX_RANK / 2
+                                            : MAX_RANK;
 
     LSM_TRY(choose_summary(job, kernel, store, setting, strength, accuracy, &summary));
+    if (frame->inputs == 1 && kernel->profile == lsm_gauss.profile &&
+        setting->bandwidth[0] > NARROWEST_GRID) {
+        return lsm_lssvm_open_banded(job, false, summary, setting,
+                                     accuracy == LSM_EXACT ? fmax(1e13, 1e9 * strength) : strength,
+                                     fit);
+    }
     LSM_TRY(lsm_lssvm_open_factored(job, kernel, summary, setting, tolerance, max_rank, fit));
     if ((*fit)->approximate && may_be_dense) {
         lsm_fit_close(*fit);
@@ -142,5 +143,5 @@ const lsm_smoother lsm_lssvm = {.name = "lssvm",
                                 .gamma_unit = gamma_unit,
                                 .gamma_is_cheap = gamma_is_cheap,
                                 .own_bandwidths = own_bandwidths,
-                                .undersmooth = undersmooth,
+
                                 .open = open_fit};

@@ -1,8 +1,15 @@
-/* The two ways to solve the LS-SVM system. Each gives the same estimate. */
+/* The ways to solve the LS-SVM system. Each gives the same estimate. */
 #ifndef LISSOM_SMOOTHER_LSSVM_PATHS_H
 #define LISSOM_SMOOTHER_LSSVM_PATHS_H
 
 #include "smoother/smoother.h"
+
+/*
+ * For one input and a Gaussian kernel, accurate up to `strength`, or for the cubic spline.
+ * Cost: linear in the nodes.
+ */
+lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_summary *summary,
+                                    const lsm_setting *setting, double strength, lsm_fit **fit);
 
 /* Ridge regression on a factor of the kernel. Cost: nodes x rank^2. */
 lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel,

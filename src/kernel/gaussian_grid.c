@@ -1,0 +1,99 @@
+/*
+ * exp(-(x - x')^2 / 2h^2) is the integral over t of g(x - t) g(x' - t), with g(u) = exp(-u^2 /
+ * h^2), and the trapezoid rule is exact for it to within exp(-(pi h / step)^2 / 2). Only the grid
+ * points near data are kept; the others are independent of the data, and count as missed variance.
+ */
+#include "base/vector.h"
+#include "kernel/local.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t first_feature(const lsm_local_basis *self, double x)
+{
+    return lsm_min(lsm_knots_below(self->knots, self->size, x - self->reach),
+                   self->size - self->width);
+}
+
+LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, size_t count,
+                                    const double *x, bool slope, double *values)
+{
+    const size_t width = self->width;
+    const double *knots = self->knots + first, per_scale = 1 / self->scale, height = self->height;
+
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            values[i * width + k] = lsm_square((x[i] - knots[k]) * per_scale);
+        }
+    }
+#pragma omp simd
+    for (size_t k = 0; k < count * width; k++) {
+        values[k] = height * LSM_DECAY(values[k]);
+    }
+    for (size_t i = 0; slope && i < count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            values[i * width + k] *= 2 * (knots[k] - x[i]) * per_scale * per_scale;
+        }
+    }
+}
+
+static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
+                     const double *values)
+{
+    const double prior = slope ? 1 / lsm_square(self->scale) : 1;
+    const double ripple = 100 * exp(-2 * lsm_square(self->reach / self->scale));
+    (void)first;
+    (void)x;
+    return fmax(0, prior * (1 - ripple) - lsm_dot(self->width, values, values));
+}
+
+lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
+                                const double *x, double bandwidth, double strength,
+                                lsm_local_basis *self)
+{
+    /* A feature's error counts against the root of the strength, and the kernel's against it all.
+     */
+    const double depth = log(1000 * fmax(strength, 10));
+    const double step = bandwidth * M_PI / sqrt(2 * fmin(depth, 34));
+    const double reach = bandwidth * sqrt(fmin(depth, 60) / 2);
+    lsm_list grid = {.size = sizeof(double)};
+    double widest = 0, last = -INFINITY;
+
+    for (size_t node = summary->points; node < summary->nodes.rows; node += LSM_ORDER) {
+        widest = fmax(widest, x[node + LSM_ORDER - 1] - x[node]);
+    }
+    const size_t width =
+        lsm_min(LSM_WIDEST_BAND, 4 * (size_t)ceil(fmin((2 * reach + widest) / step, 99) / 4));
+    for (size_t point = 0, cell = 0, count;;) {
+        const size_t node = lsm_next_group(summary, &point, &cell, &count);
+        if (count == 0) {
+            break;
+        }
+        const double lowest = floor((x[node] - reach) / step) + 1;
+        const double from = fmax(lowest, last + 1), to = lowest + (double)width;
+        double *knots = lsm_list_extend(&grid, to > from ? (size_t)(to - from) : 0);
+        if (knots == NULL) {
+            free(grid.items);
+            return lsm_fail_memory(job->error);
+        }
+        for (size_t k = 0; from + (double)k < to; k++) {
+            last = from + (double)k;
+            knots[k] = last * step;
+        }
+    }
+    double *knots = LSM_NEW(pool, double, grid.count);
+    if (knots != NULL && grid.count > 0) {
+        memcpy(knots, grid.items, grid.count * sizeof *knots);
+    }
+    free(grid.items);
+    *self = (lsm_local_basis){.size = grid.count,
+                              .width = width,
+                              .first = first_feature,
+                              .values = features,
+                              .missed = missed,
+                              .knots = knots,
+                              .scale = bandwidth,
+                              .reach = reach,
+                              .height = sqrt(step / bandwidth * sqrt(2 / M_PI))};
+    return lsm_pool_check(pool, job);
+}

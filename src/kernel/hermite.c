@@ -1,0 +1,98 @@
+/*
+ * Twice-integrated white noise is Markov in its value and slope. Given both at two knots, it is the
+ * cubic Hermite curve between them plus an independent bridge. Lengths are in cells throughout.
+ */
+#include "base/vector.h"
+#include "kernel/local.h"
+
+static size_t first_feature(const lsm_local_basis *self, double x)
+{
+    return 2 * lsm_knots_below(self->knots + 1, self->size / 2 - 2, x / self->scale);
+}
+
+static void features(const lsm_local_basis *self, size_t first, size_t count, const double *x,
+                     bool slope, double *values)
+{
+    const double left = self->knots[first / 2], length = self->knots[first / 2 + 1] - left;
+    for (size_t i = 0; i < count; i++, values += 4) {
+        const double place = (x[i] / self->scale - left) / length;
+        const double t = lsm_clamp(place, 0, 1), s = 1 - t;
+        const double left_slope = s * (1 - 3 * t), right_slope = t * (1 - 3 * s);
+        if (slope) {
+            values[2] = 6 * t * s / (length * self->scale);
+            values[0] = -values[2];
+            values[1] = left_slope / self->scale;
+            values[3] = right_slope / self->scale;
+        } else {
+            /* Past the last knot the mean goes on straight. */
+            values[0] = s * s * (1 + 2 * t);
+            values[2] = t * t * (1 + 2 * s);
+            values[1] = length * (t * s * s + (place - t) * left_slope);
+            values[3] = length * (-t * t * s + (place - t) * right_slope);
+        }
+    }
+}
+
+static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
+                     const double *values)
+{
+    const double left = self->knots[first / 2], length = self->knots[first / 2 + 1] - left;
+    const double place = (x / self->scale - left) / length, t = lsm_clamp(place, 0, 1);
+    const double beyond = fabs(place - t), middle = t * (1 - t);
+    (void)values;
+    return slope ? length * (beyond + middle * (1 - 3 * middle)) / lsm_square(self->scale)
+                 : pow(length * (beyond + middle), 3) / 3;
+}
+
+lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
+                                lsm_local_basis *self)
+{
+    lissom_status status = LISSOM_OK;
+    const double cells = ldexp(1, summary->tally->grain.level[0]);
+    double *knots = LSM_NEW(pool, double, 2 * (summary->points + summary->tally->cells.count));
+    size_t known = 0;
+
+    LSM_TRY(lsm_pool_check(pool, job));
+    for (size_t point = 0, cell = 0, count;;) {
+        const size_t node = lsm_next_group(summary, &point, &cell, &count);
+        double place;
+        if (count == 0) {
+            break;
+        }
+        const double key = lsm_cell_locate(cells, summary->nodes.values[node], &place);
+        for (int side = 0; side < 2; side++) {
+            if (known == 0 || knots[known - 1] < key + side) {
+                knots[known++] = key + side;
+            }
+        }
+    }
+    *self = (lsm_local_basis){.size = 2 * known,
+                              .width = 4,
+                              .first = first_feature,
+                              .values = features,
+                              .missed = missed,
+                              .knots = knots,
+                              .scale = 1 / cells};
+out:
+    return status;
+}
+
+void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system)
+{
+    /* The intercept absorbs any prior on the first value; that on the first slope is next to flat.
+     */
+    const double slope_precision = 1e-6 * self->scale;
+    double *band = system->prior;
+
+    lsm_fill(4 * self->size, 0, band);
+    band[0] = 1;
+    band[4] = slope_precision;
+    system->prior_log_det = 0;
+    for (size_t k = 0; k + 1 < self->size / 2; k++, band += 8) {
+        const double length = self->knots[k + 1] - self->knots[k];
+        const double a = 2 / length, b = 3 * a / length, c = 2 * b / length;
+        const double block[] = {c, b, -c, b, 2 * a, -b, a, 0, c, -b, 0, 0, 2 * a};
+        lsm_add_scaled(sizeof block / sizeof block[0], 1, block, band);
+        system->prior_log_det += log(b * b / 3);
+    }
+}

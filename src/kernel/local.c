@@ -1,0 +1,115 @@
+#include "kernel/local.h"
+
+#include "base/vector.h"
+
+size_t lsm_knots_below(const double *knots, size_t count, double x)
+{
+    size_t low = 0;
+    while (count > 0) {
+        const size_t half = count / 2;
+        const bool below = knots[low + half] <= x;
+        low += below ? count - half : 0;
+        count = half;
+    }
+    return low;
+}
+
+size_t lsm_next_group(const lsm_summary *summary, size_t *point, size_t *cell, size_t *count)
+{
+    const size_t cell_node = summary->points + *cell * LSM_ORDER;
+    const bool cells_left = cell_node < summary->nodes.rows;
+    if (*point < summary->points &&
+        (!cells_left || summary->nodes.values[*point] < summary->nodes.values[cell_node])) {
+        *count = 1;
+        return (*point)++;
+    }
+    *count = cells_left ? LSM_ORDER : 0;
+    ++*cell;
+    return cell_node;
+}
+
+/* Add `count` whitened observations, each with `width` features from `first` on. */
+static inline __attribute__((always_inline)) void observe(lsm_banded *system, size_t width,
+                                                          size_t first, size_t count,
+                                                          const double *restrict white,
+                                                          const double *one, const double *response)
+{
+    for (size_t k = 0; k < width; k++) {
+        double *restrict column = system->gram + (first + k) * width;
+        double own[LSM_ORDER], sums = 0, target = 0;
+        for (size_t i = 0; i < count; i++) {
+            own[i] = white[i * width + k];
+            sums += own[i] * one[i];
+            target += own[i] * response[i];
+        }
+        system->sums[first + k] += sums;
+        system->target[first + k] += target;
+#pragma omp simd
+        for (size_t below = 0; below < width - k; below++) {
+            double sum = 0;
+            for (size_t i = 0; i < count; i++) {
+                sum += own[i] * white[i * width + k + below];
+            }
+            column[below] += sum;
+        }
+    }
+}
+
+LSM_VECTORISED static void gather(const lsm_summary *summary, const lsm_local_design *design,
+                                  lsm_banded *system)
+{
+    const size_t width = system->width;
+    double white[LSM_ORDER * LSM_WIDEST_BAND];
+
+    for (size_t node = 0; node < summary->points; node++) {
+        const double *values = lsm_column(design->values, node);
+        for (size_t k = 0; k < width; k++) {
+            white[k] = summary->one[node] * values[k];
+        }
+        observe(system, width, design->first[node], 1, white, summary->one + node,
+                summary->response + node);
+    }
+    for (size_t node = summary->points; node < summary->nodes.rows; node += LSM_ORDER) {
+        const double *values = lsm_column(design->values, node);
+        const double *block = lsm_column(summary->blocks, node - summary->points);
+        for (size_t i = 0; i < LSM_ORDER; i++) {
+#pragma omp simd
+            for (size_t k = 0; k < width; k++) {
+                double sum = 0;
+                for (size_t a = 0; a < LSM_ORDER; a++) {
+                    sum += block[a * LSM_ORDER + i] * values[a * width + k];
+                }
+                white[i * width + k] = sum;
+            }
+        }
+        observe(system, width, design->first[node], LSM_ORDER, white, summary->one + node,
+                summary->response + node);
+    }
+}
+
+lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
+                                 const lsm_summary *summary, const double *x,
+                                 lsm_local_design *design, lsm_banded *system)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t nodes = summary->nodes.rows;
+
+    design->first = LSM_NEW(pool, size_t, nodes);
+    design->values = lsm_matrix_new(pool, basis->width, nodes);
+    *system = lsm_banded_new(pool, basis->size, basis->width);
+    LSM_TRY(lsm_pool_check(pool, job));
+    for (size_t node = 0, count; node < nodes; node += count) {
+        const size_t first = basis->first(basis, x[node]);
+        count = node < summary->points ? 1 : LSM_ORDER;
+        basis->values(basis, first, count, x + node, false, lsm_column(design->values, node));
+        for (size_t i = 0; i < count; i++) {
+            design->first[node + i] = first;
+        }
+    }
+    gather(summary, design, system);
+    system->weight = summary->weight;
+    system->total = lsm_dot(nodes, summary->one, summary->response);
+    system->squares = summary->leftover + lsm_dot(nodes, summary->response, summary->response);
+out:
+    return status;
+}

@@ -1,0 +1,69 @@
+/* Factors of a kernel on one input whose features are local, so that the system is banded. */
+#ifndef LISSOM_KERNEL_LOCAL_H
+#define LISSOM_KERNEL_LOCAL_H
+
+#include "linalg/banded.h"
+#include "sample/summary.h"
+
+typedef struct lsm_local_basis lsm_local_basis;
+
+struct lsm_local_basis {
+    size_t size;
+    size_t width; /* the features that touch any one point or cell */
+
+    /* The first of the features that touch x, or a cell whose lowest node is x. */
+    size_t (*first)(const lsm_local_basis *self, double x);
+
+    /* Those features, or their slopes, at `count` places: `width` numbers for each. */
+    void (*values)(const lsm_local_basis *self, size_t first, size_t count, const double *x,
+                   bool slope, double *values);
+
+    /* The prior variance at x that the features, whose values are given, leave out. */
+    double (*missed)(const lsm_local_basis *self, size_t first, double x, bool slope,
+                     const double *values);
+
+    const double *knots;
+    double scale;         /* the bandwidth, or the knots' spacing */
+    double reach, height; /* of a Gaussian feature */
+};
+
+/*
+ * The Gaussian kernel as the overlap of narrower Gaussians on an even grid, with independent
+ * coefficients. `x` holds the summary's nodes, or an increasing function of them. The features are
+ * accurate while gamma times the rows is at most `strength`.
+ */
+lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
+                                const double *x, double bandwidth, double strength,
+                                lsm_local_basis *self);
+
+/*
+ * Twice-integrated white noise, by its value and slope at the edges of the summary's cells: the
+ * prior of the cubic spline, and the limit of the Matern 3/2 kernel as its bandwidth grows.
+ */
+lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
+                                lsm_local_basis *self);
+
+/* Fill the prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a cell. */
+void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system);
+
+/* The features at a summary's nodes. */
+typedef struct lsm_local_design {
+    size_t *first;     /* for each node */
+    lsm_matrix values; /* a column a node */
+} lsm_local_design;
+
+/* Evaluate the basis at `x`, one for each node, and gather the sums of its ridge regression. */
+lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
+                                 const lsm_summary *summary, const double *x,
+                                 lsm_local_design *design, lsm_banded *system);
+
+/* How many of the rising `knots` are at or below x. */
+size_t lsm_knots_below(const double *knots, size_t count, double x);
+
+/*
+ * Visit a summary's points and cells together, in rising order: `*point` and `*cell` start at 0.
+ * Gives the first node and sets `*count` to the number of nodes, which is 0 at the end.
+ */
+size_t lsm_next_group(const lsm_summary *summary, size_t *point, size_t *cell, size_t *count);
+
+#endif

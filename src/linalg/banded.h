@@ -1,0 +1,63 @@
+/*
+ * Ridge regression with a free intercept, for features that each touch only their neighbours.
+ *
+ * The Gram matrix G and the prior precision P are banded, so A = G + P / gamma is solved in
+ * O(size x width^2). A band is stored by columns from the diagonal down: entry (j + k, j) is at
+ * [j * width + k]. Every array has `width` further columns or entries of 0, so that no loop needs
+ * to stop short.
+ */
+#ifndef LISSOM_LINALG_BANDED_H
+#define LISSOM_LINALG_BANDED_H
+
+#include "base/pool.h"
+
+enum { LSM_WIDEST_BAND = 64 };
+
+typedef struct lsm_banded {
+    size_t size;
+    size_t width; /* a multiple of 4 */
+    double *gram;
+    double *prior; /* NULL for the identity */
+    double prior_log_det;
+    double *sums, *target;         /* of w times each feature, and of w y times each */
+    double weight, total, squares; /* of w, w y and w y^2 */
+
+    /* For the gamma solved last. */
+    double gamma;
+    double *factor; /* L of A = L D L', with 1 / D in place of its diagonal */
+    double *coefficients, intercept;
+    double *mean;     /* A^-1 sums */
+    double precision; /* of the intercept */
+    double penalised, rss, log_det;
+
+    /* After lsm_banded_invert. */
+    double *inverse; /* the band of A^-1 */
+    double df;
+} lsm_banded;
+
+/* Zeroed room from the pool, which the caller checks. The prior is left out. */
+lsm_banded lsm_banded_new(lsm_pool *pool, size_t size, size_t width);
+
+/* Room for a band, or for a vector if `width` is 1. */
+double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width);
+
+/* False if rounding makes the system indefinite. */
+bool lsm_banded_solve(lsm_banded *self, double gamma);
+
+/* The band of the inverse, by Takahashi's recurrence, and from it the degrees of freedom. */
+void lsm_banded_invert(lsm_banded *self);
+
+/* b = A^-1 b, for a vector that is 0 before `first`. */
+void lsm_banded_divide(const lsm_banded *self, size_t first, double *b);
+
+/* a' P a */
+double lsm_banded_roughness(const lsm_banded *self, const double *a);
+
+/*
+ * The posterior covariance, over sigma^2, of two functionals with `width` features from `first` on.
+ * Each takes the intercept `constant` times: 1 for a value and 0 for a slope.
+ */
+double lsm_banded_covariance(const lsm_banded *self, size_t first, const double *a,
+                             double a_constant, const double *b, double b_constant);
+
+#endif

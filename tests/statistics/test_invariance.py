@@ -1,0 +1,66 @@
+"""What must not matter: units, origin, row order, threads, and a trip through a file."""
+
+import dense
+import numpy as np
+import pytest
+
+from bench.library import Refused, fit, load
+
+MODELS = {
+    "default": (300, 1, {}),
+    "many rows": (400_000, 1, {}),
+    "loo": (300, 1, {"tune": "loo"}),
+    "matern": (300, 1, {"kernel": "matern32"}),
+    "linear": (300, 2, {"kernel": "linear"}),
+    "surface": (6000, 2, {}),
+    "dense": (250, 4, {}),
+}
+each_model = pytest.mark.parametrize(("rows", "inputs", "options"), MODELS.values(), ids=MODELS)
+
+
+@each_model
+def test_units_origin_and_order(rows, inputs, options):
+    x, y = dense.sample(0, rows, inputs)
+    scale, order = np.geomspace(1e-9, 1e7, inputs), np.random.default_rng(0).permutation(rows)
+    plain = fit(x, y, **options).curve(x[:40])
+    moved = fit((x[order] + 50) * scale, 1e12 * y[order] - 3e13, **options)
+    curve = moved.curve((x[:40] + 50) * scale)
+    for name in ("fit", "lower", "upper"):
+        assert np.abs(((curve[name] + 3e13) / 1e12 - plain[name]) / plain["se"]).max() < 0.02
+
+
+@each_model
+def test_threads_and_saving_change_no_bit(rows, inputs, options):
+    x, y = dense.sample(1, rows, inputs)
+    model = fit(x, y, threads=1, **options)
+    others = (fit(x, y, threads=3, **options), load(model.save(), threads=2))
+    for band in ({}, {"bias": "none", "level": 0.8}):
+        expected = model.curve(threads=1, **band)
+        for other in others:
+            for name, values in other.curve(threads=2, **band).items():
+                np.testing.assert_array_equal(values, expected[name])
+            assert other.summary == model.summary
+
+
+def test_a_saved_model_does_not_grow_with_the_rows():
+    assert len(fit(*dense.sample(2, 1_000_000)).save()) < 200_000
+
+
+def test_rows_that_do_not_count_change_nothing():
+    x, y = dense.sample(3, 200)
+    model = fit(np.r_[x[:, 0], np.nan, 9, 9], np.r_[y, 1, np.nan, 99], np.r_[np.ones(202), 0])
+    assert (model.summary["rows"], model.summary["dropped"]) == (200, 3)
+    assert model.curve()["upper"] == pytest.approx(fit(x, y).curve()["upper"], abs=1e-9)
+
+
+def test_a_damaged_model_is_refused():
+    saved = fit(*dense.sample(4, 100)).save()
+    for text, cause in [
+        (saved[:-9], "not a whole"),
+        (saved.replace('"version":1', '"version":99'), "upgrade"),
+        (saved.replace('"rows":100', '"rows":90'), "damaged"),
+        (saved.replace('"lssvm"', '"other"').replace('"auto"', '"other"'), "damaged"),
+        ("[1, 2]", "not a Lissom model"),
+    ]:
+        with pytest.raises(Refused, match=cause):
+            load(text)
