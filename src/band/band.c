@@ -20,6 +20,20 @@ typedef struct banding {
     size_t batch;
 } banding;
 
+static lissom_status evaluate_posteriors(const lsm_job *job, void *context, size_t index)
+{
+    const banding *self = context;
+    const lsm_process *process = self->band->process;
+    for (size_t i = index * self->batch; i < lsm_min(self->points.rows, (index + 1) * self->batch);
+         i++) {
+        const lsm_posterior found = process->posterior(process, self->points.values[i],
+                                                       self->band->slope != LSM_NO_SLOPE, 0);
+        self->centre[i] = found.mean;
+        self->se[i] = sqrt(found.variance + found.missed);
+    }
+    return lsm_job_report(job, "drawing the band");
+}
+
 static lissom_status evaluate_batch(const lsm_job *job, void *context, size_t index)
 {
     lissom_status status = LISSOM_OK;
@@ -47,6 +61,8 @@ out:
 lissom_status lsm_band_evaluate(const lsm_job *job, const lsm_band *self, lsm_matrix points,
                                 double *centre, double *se)
 {
-    banding work = {self, points, centre, se, lsm_batch_points(self->process->size)};
-    return lsm_job_for(job, lsm_pieces(points.rows, work.batch), evaluate_batch, &work);
+    const bool local = self->process->posterior != NULL;
+    banding work = {self, points, centre, se, lsm_batch_points(local ? 0 : self->process->size)};
+    return lsm_job_for(job, lsm_pieces(points.rows, work.batch),
+                       local ? evaluate_posteriors : evaluate_batch, &work);
 }

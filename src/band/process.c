@@ -44,6 +44,18 @@ out:
     return status;
 }
 
+static lsm_posterior posterior(const lsm_process *process, double x, bool slope, double step)
+{
+    const linear_process *self = (const linear_process *)process;
+    const double variance = lsm_square(self->sigma);
+    lsm_posterior found = self->fit->methods->posterior(self->fit, x, slope, step);
+    found.variance *= variance;
+    found.missed *= variance;
+    found.change_variance *= variance;
+    found.covariance *= variance;
+    return found;
+}
+
 /* root' root = covariance, with as few rows as its rank. */
 static lissom_status find_root(const lsm_job *job, lsm_pool *keep, lsm_matrix covariance,
                                lsm_matrix *root)
@@ -91,6 +103,9 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     if (fit->methods->span != NULL) {
         LSM_TRY(find_root(job, pool, fit->span_gram, &self->root));
         self->process.size = self->root.rows;
+    }
+    if (doubts && fit->methods->posterior != NULL) {
+        self->process.posterior = posterior;
     }
     *process = &self->process;
 out:

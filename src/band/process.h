@@ -21,6 +21,8 @@ typedef struct lsm_errors {
 struct lsm_process {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_process *self, lsm_matrix points,
                               int slope, const lsm_errors *out);
+    /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
+    lsm_posterior (*posterior)(const lsm_process *self, double x, bool slope, double step);
     size_t size;                /* the length of a factor */
     double df;                  /* how much detail it has */
     double nu;                  /* degrees of freedom of the noise's scale */

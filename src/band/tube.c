@@ -58,6 +58,22 @@ out:
     return status;
 }
 
+/* The same length from the speed of T, which local moments give, at the middles of `steps` steps.
+ */
+static double local_length(const path *self, double from, double to, size_t steps)
+{
+    const double step = (to - from) / (double)steps, nudge = 1e-3 * step;
+    double length = 0;
+    for (size_t k = 0; k < steps && step > 0; k++) {
+        const lsm_posterior at = self->process->posterior(
+            self->process, from + ((double)k + 0.5) * step, self->slope != LSM_NO_SLOPE, nudge);
+        const double turn =
+            at.change_variance / at.variance - lsm_square(at.covariance / at.variance);
+        length += turn > 0 ? sqrt(turn) * step / nudge : 0;
+    }
+    return length;
+}
+
 static double exceedance(double c, const void *context)
 {
     const lsm_tube *tube = context;
@@ -83,10 +99,15 @@ lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, i
     lsm_sort(sizeof x / sizeof x[0], x);
     *tube = (lsm_tube){.zeta0 = 2, .nu = process->nu};
     const double share = MEASURED_DF / process->df;
-    if (share > 0.5) {
-        LSM_TRY(add_length(job, &self, x, sizeof x / sizeof x[0], 0, &tube->kappa0));
+    const size_t count = sizeof x / sizeof x[0];
+    const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;
+    for (size_t k = 1; local && k < count; k++) {
+        tube->kappa0 += local_length(&self, x[k - 1], x[k], 1 + (size_t)fmin(process->df / 20, 30));
     }
-    for (size_t k = 1; share <= 0.5 && k < sizeof x / sizeof x[0]; k++) {
+    if (!local && !sampled) {
+        LSM_TRY(add_length(job, &self, x, count, 0, &tube->kappa0));
+    }
+    for (size_t k = 1; sampled && k < count; k++) {
         const double middle = (x[k - 1] + x[k]) / 2, half = share * (x[k] - x[k - 1]) / 2;
         double length = 0;
         LSM_TRY(add_length(job, &self, (double[]){middle - half, middle + half}, 2, 0, &length));

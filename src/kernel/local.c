@@ -113,3 +113,25 @@ lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_l
 out:
     return status;
 }
+
+lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system, double x,
+                                  bool slope, double step)
+{
+    const size_t first = basis->first(basis, x), width = basis->width;
+    const double constant = slope ? 0 : 1, *coefficients = system->coefficients + first;
+    double here[2 * LSM_WIDEST_BAND], *change = here + width;
+
+    basis->values(basis, first, step != 0 ? 2 : 1, (double[]){x, x + step}, slope, here);
+    lsm_posterior found = {
+        .mean = constant * system->intercept + lsm_dot(width, here, coefficients),
+        .variance =
+            fmax(0, lsm_banded_covariance(system, first, width, here, constant, here, constant)),
+        .missed = system->gamma * basis->missed(basis, first, x, slope, here)};
+    if (step != 0) {
+        lsm_add_scaled(width, -1, here, change);
+        found.change = lsm_dot(width, change, coefficients);
+        found.change_variance = lsm_banded_covariance(system, first, width, change, 0, change, 0);
+        found.covariance = lsm_banded_covariance(system, first, width, here, constant, change, 0);
+    }
+    return found;
+}

@@ -57,6 +57,18 @@ lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_l
                                  const lsm_summary *summary, const double *x,
                                  lsm_local_design *design, lsm_banded *system);
 
+/* The posterior of a function or its slope at x, and of its change over a short step from there. */
+typedef struct lsm_posterior {
+    double mean, variance;
+    double missed; /* more variance, which the features leave out */
+    double change, change_variance, covariance;
+} lsm_posterior;
+
+/* For a solved and inverted system with a noise variance of 1. A step of 0 leaves out the change.
+ */
+lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system, double x,
+                                  bool slope, double step);
+
 /* How many of the rising `knots` are at or below x. */
 size_t lsm_knots_below(const double *knots, size_t count, double x);
 

@@ -231,24 +231,30 @@ double lsm_banded_roughness(const lsm_banded *self, const double *a)
     return fmax(0, sum);
 }
 
-LSM_VECTORISED static double form(const lsm_banded *self, size_t first, const double *a,
-                                  const double *b)
+INLINE double covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
+                         double a_constant, const double *b, double b_constant)
 {
-    const size_t width = self->width;
     double sum = 0;
-    for (size_t k = 0; k < width; k++) {
-        const double *column = self->inverse + (first + k) * width;
-        const double along_b = short_dot(width - k, column, b + k);
+    for (size_t k = 0; k < count; k++) {
+        const double *column = self->inverse + (first + k) * self->width;
+        const double along_b = short_dot(count - k, column, b + k);
         sum += a[k] * (along_b - column[0] * b[k]) +
-               b[k] * (a == b ? along_b : short_dot(width - k, column, a + k));
+               b[k] * (a == b ? along_b : short_dot(count - k, column, a + k));
     }
-    return sum;
+    return sum + (a_constant - short_dot(count, a, self->mean + first)) *
+                     (b_constant - short_dot(count, b, self->mean + first)) / self->precision;
 }
 
-double lsm_banded_covariance(const lsm_banded *self, size_t first, const double *a,
+LSM_VECTORISED static double covariance_any(const lsm_banded *self, size_t first, size_t count,
+                                            const double *a, double a_constant, const double *b,
+                                            double b_constant)
+{
+    return count == NARROW ? covariance(self, first, NARROW, a, a_constant, b, b_constant)
+                           : covariance(self, first, count, a, a_constant, b, b_constant);
+}
+
+double lsm_banded_covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
                              double a_constant, const double *b, double b_constant)
 {
-    return form(self, first, a, b) +
-           (a_constant - lsm_dot(self->width, a, self->mean + first)) *
-               (b_constant - lsm_dot(self->width, b, self->mean + first)) / self->precision;
+    return covariance_any(self, first, count, a, a_constant, b, b_constant);
 }

@@ -54,10 +54,10 @@ void lsm_banded_divide(const lsm_banded *self, size_t first, double *b);
 double lsm_banded_roughness(const lsm_banded *self, const double *a);
 
 /*
- * The posterior covariance, over sigma^2, of two functionals with `width` features from `first` on.
+ * The posterior covariance, over sigma^2, of two functionals with `count` features from `first` on.
  * Each takes the intercept `constant` times: 1 for a value and 0 for a slope.
  */
-double lsm_banded_covariance(const lsm_banded *self, size_t first, const double *a,
+double lsm_banded_covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
                              double a_constant, const double *b, double b_constant);
 
 #endif

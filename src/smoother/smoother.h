@@ -8,6 +8,7 @@
 #define LISSOM_SMOOTHER_SMOOTHER_H
 
 #include "kernel/kernel.h"
+#include "kernel/local.h"
 #include "sample/store.h"
 
 typedef struct lsm_smoother lsm_smoother;
@@ -59,6 +60,9 @@ typedef struct lsm_fit_methods {
     /* The function, or its slope along one input, at the rows of `points`. */
     lissom_status (*evaluate)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                               const lsm_evaluation *out);
+
+    /* For one input: the posterior at x, over sigma^2, at a cost that is fixed. May be NULL. */
+    lsm_posterior (*posterior)(const lsm_fit *self, double x, bool slope, double step);
 
     /*
      * The functions in which `rows` are written; the context is the fit. NULL when rows are simply

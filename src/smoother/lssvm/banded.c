@@ -52,8 +52,8 @@ static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, 
     combine(&self->design, self->system.coefficients, self->system.intercept, fitted);
     for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
         const double *values = lsm_column(self->design.values, node);
-        leverage[node] =
-            lsm_banded_covariance(&self->system, self->design.first[node], values, 1, values, 1);
+        leverage[node] = lsm_banded_covariance(&self->system, self->design.first[node],
+                                               self->basis.width, values, 1, values, 1);
     }
     return LISSOM_OK;
 }
@@ -114,11 +114,18 @@ out:
     return status;
 }
 
+static lsm_posterior posterior(const lsm_fit *fit, double x, bool slope, double step)
+{
+    const banded *self = (const banded *)fit;
+    return lsm_local_posterior(&self->basis, &self->system, x, slope, step);
+}
+
 static const lsm_fit_methods methods = {.close = close_fit,
                                         .set_gamma = set_gamma,
                                         .at_nodes = at_nodes,
                                         .finish = finish,
-                                        .evaluate = evaluate};
+                                        .evaluate = evaluate,
+                                        .posterior = posterior};
 
 lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_summary *summary,
                                     const lsm_setting *setting, double strength, lsm_fit **fit)
