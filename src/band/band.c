@@ -6,7 +6,8 @@
 lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
 {
     if (self->interval == LSM_SIMULTANEOUS) {
-        return lsm_tube_measure(job, self->process, self->slope, self->level, &self->tube);
+        return lsm_tube_measure(job, self->process, self->slope, self->level, self->seed,
+                                &self->tube);
     }
     self->tube = (lsm_tube){.nu = self->process->nu,
                             .critical = lsm_t_critical(1 - self->level, self->process->nu)};

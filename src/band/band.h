@@ -11,6 +11,7 @@ typedef struct lsm_band {
     lsm_interval interval;
     double level;
     int slope;
+    uint64_t seed;
     lsm_tube tube; /* for other intervals than the simultaneous, only nu and critical */
 } lsm_band;
 

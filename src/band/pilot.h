@@ -12,10 +12,11 @@
 typedef struct lsm_pilot {
     lsm_spec spec;
     lsm_setting setting;
+    double sigma, nu; /* the noise and its degrees of freedom, as the tuned fit saw them */
 } lsm_pilot;
 
 /* `tuning` and `tuned` are those of the model's own fit, whose search need not be repeated. */
 lissom_status lsm_pilot_choose(const lsm_job *job, const lsm_tuning *tuning,
-                               const lsm_setting *tuned, lsm_pilot *self);
+                               const lsm_candidate *tuned, lsm_pilot *self);
 
 #endif

@@ -86,7 +86,7 @@ out:
 }
 
 lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_fit *fit,
-                                 bool doubts, const lsm_process **process)
+                                 double sigma, double nu, bool doubts, const lsm_process **process)
 {
     lissom_status status = LISSOM_OK;
     linear_process *self = LSM_NEW(pool, linear_process, 1);
@@ -95,10 +95,11 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     *self = (linear_process){.process = {.evaluate = evaluate,
                                          .size = fit->span_size,
                                          .df = fit->df,
-                                         .nu = fmax(0.5, fit->summary->rows - fit->df),
+                                         .nu = nu,
+                                         .fit = doubts ? NULL : fit,
                                          .summary = fit->summary},
                              .fit = fit,
-                             .sigma = lsm_fit_sigma(fit),
+                             .sigma = sigma,
                              .doubts = doubts};
     if (fit->methods->span != NULL) {
         LSM_TRY(find_root(job, pool, fit->span_gram, &self->root));

@@ -23,14 +23,15 @@ struct lsm_process {
                               int slope, const lsm_errors *out);
     /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
     lsm_posterior (*posterior)(const lsm_process *self, double x, bool slope, double step);
-    size_t size;                /* the length of a factor */
-    double df;                  /* how much detail it has */
-    double nu;                  /* degrees of freedom of the noise's scale */
+    size_t size;        /* the length of a factor */
+    double df;          /* how much detail it has */
+    double nu;          /* degrees of freedom of the noise's scale */
+    const lsm_fit *fit; /* the linear smoother behind it, if it is a textbook process; or NULL */
     const lsm_summary *summary; /* its nodes show where the process has detail */
 };
 
 /* The process of a finished fit, which lives in `pool`. Without `doubts`, the textbook one. */
 lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_fit *fit,
-                                 bool doubts, const lsm_process **process);
+                                 double sigma, double nu, bool doubts, const lsm_process **process);
 
 #endif

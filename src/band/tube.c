@@ -82,7 +82,7 @@ static double exceedance(double c, const void *context)
 }
 
 lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, int slope,
-                               double level, lsm_tube *tube)
+                               double level, uint64_t seed, lsm_tube *tube)
 {
     lissom_status status = LISSOM_OK;
     const lsm_matrix nodes = process->summary->nodes;
@@ -97,7 +97,8 @@ lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, i
         x[EVEN_STEPS + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * (size_t)NODE_STEPS)];
     }
     lsm_sort(sizeof x / sizeof x[0], x);
-    *tube = (lsm_tube){.zeta0 = 2, .nu = process->nu};
+    (void)seed;
+    *tube = (lsm_tube){.zeta0 = 2, .kappa2 = NAN, .zeta1 = NAN, .m0 = NAN, .nu = process->nu};
     const double share = MEASURED_DF / process->df;
     const size_t count = sizeof x / sizeof x[0];
     const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;

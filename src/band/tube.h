@@ -7,15 +7,19 @@
 
 #include "band/process.h"
 
+#include <stdint.h>
+
 typedef struct lsm_tube {
-    double kappa0; /* the volume of the image of the box under T = factor / |factor| */
-    double zeta0;  /* that of its boundary */
+    double kappa0;            /* the volume of the image of the box under T = factor / |factor| */
+    double zeta0;             /* that of its boundary */
+    double kappa2, zeta1, m0; /* the third term, for two inputs or more; NaN if not measured */
     double nu;
+    bool simulated; /* the critical value comes from simulation */
     double critical;
 } lsm_tube;
 
-/* For one input. */
+/* Where the process is NaN, it is left out of the region. The seed serves any simulation. */
 lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, int slope,
-                               double level, lsm_tube *tube);
+                               double level, uint64_t seed, lsm_tube *tube);
 
 #endif

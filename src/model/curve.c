@@ -11,21 +11,21 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
                                  lsm_band_facts *facts)
 {
     lissom_status status = LISSOM_OK;
-    const bool alone = model->frame.inputs == 1, textbook = lsm_word_is(&options->bias, "none");
-    const char *interval = lsm_word_or(&options->interval, alone ? "simultaneous" : "pointwise");
+    const bool textbook = lsm_word_is(&options->bias, "none");
+    const char *interval = lsm_word_or(&options->interval, "simultaneous");
 
     *band = (lsm_band){.interval = strcmp(interval, "simultaneous") == 0 ? LSM_SIMULTANEOUS
                                    : strcmp(interval, "pointwise") == 0  ? LSM_POINTWISE
                                                                          : LSM_NO_INTERVAL,
                        .level = options->level,
+                       .seed = (uint64_t)options->seed,
                        .slope = LSM_NO_SLOPE};
-    if (band->interval == LSM_SIMULTANEOUS && !alone) {
-        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
-                        "option 'interval': a simultaneous band needs one input; use pointwise");
-    }
     if (band->interval != LSM_NO_INTERVAL) {
-        LSM_TRY(lsm_process_of_fit(job, pool, textbook ? model->fit : model->pilot_fit, !textbook,
-                                   &band->process));
+        LSM_TRY(textbook ? lsm_process_of_fit(job, pool, model->fit, lsm_fit_sigma(model->fit),
+                                              fmax(0.5, (double)model->frame.rows - model->fit->df),
+                                              false, &band->process)
+                         : lsm_process_of_fit(job, pool, model->pilot_fit, model->pilot.sigma,
+                                              model->pilot.nu, true, &band->process));
         LSM_TRY(lsm_band_calibrate(job, band));
     }
     *facts =

@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Take what the user fixed, in the library's units, and note what is left to tune. */
 static lissom_status read_setting(const lsm_job *job, const lissom_options *options,
@@ -26,11 +27,17 @@ static lissom_status read_setting(const lsm_job *job, const lissom_options *opti
                             bandwidth, frame->input[j].name);
         }
     }
-    setting->gamma = options->gamma * smoother->gamma_unit(&self->spec, frame);
-    tuning->tune_gamma = options->gamma == 0;
+    if (smoother->gamma_unit != NULL) {
+        setting->gamma = options->gamma * smoother->gamma_unit(&self->spec, frame);
+        tuning->tune_gamma = options->gamma == 0;
+    } else if (options->gamma > 0) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE, "option 'gamma' does not apply to %s",
+                        smoother->name);
+    }
     tuning->tune_bandwidths =
         given->count == 0 &&
-        !smoother->own_bandwidths(&self->spec, frame, !tuning->tune_gamma, setting->bandwidth);
+        (smoother->own_bandwidths == NULL ||
+         !smoother->own_bandwidths(&self->spec, frame, !tuning->tune_gamma, setting->bandwidth));
     tuning->shared = lsm_word_is(&options->bandwidths, "shared");
     return LISSOM_OK;
 }
@@ -46,14 +53,23 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
 
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_model_own_names(job, self));
-    LSM_TRY(lsm_model_specify(job, self, smoother[0] == 'a' ? "lssvm" : smoother,
+    self->spec.degree = (int)options->degree;
+    if (options->degree >= 0 && strcmp(smoother, "local-poly") != 0) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'degree' applies only to local-poly");
+    }
+    LSM_TRY(lsm_model_specify(job, self, strcmp(smoother, "auto") == 0 ? "lssvm" : smoother,
                               lsm_word_or(&options->kernel, "gauss"), &self->spec));
     LSM_TRY(read_setting(job, options, self, &tuning, &best.setting));
-    LSM_TRY(lsm_store_create(job, &(lsm_sample){data, &self->frame}, &self->store));
+    LSM_TRY(
+        lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &self->store));
 
-    self->criterion =
-        lsm_criterion_find(lsm_word_or(&options->tune, self->spec.smoother->criterion));
-    tuning.scoring = (lsm_scoring){self->criterion, self->store, false};
+    tuning.scoring.store = self->store;
+    LSM_TRY(lsm_tuning_request(job, &tuning,
+                               &(lsm_tuning_choices){options->tune.text, options->loss.text,
+                                                     options->search.text, (size_t)options->folds,
+                                                     (uint64_t)options->seed}));
+    self->criterion = tuning.scoring.criterion;
     LSM_TRY(lsm_tune(job, &tuning, &best));
     self->setting = best.setting;
     self->tuned = tuning.tune_bandwidths || tuning.tune_gamma;
@@ -65,7 +81,7 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
     LSM_TRY(lsm_score(job, &tuning.scoring, self->fit, &score));
     self->criterion_value = self->criterion->value(&tuning.scoring, score);
 
-    LSM_TRY(lsm_pilot_choose(job, &tuning, &self->setting, &self->pilot));
+    LSM_TRY(lsm_pilot_choose(job, &tuning, &best, &self->pilot));
     LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,
                           &self->pilot_fit));
     lsm_store_keep(self->store,

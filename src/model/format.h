@@ -5,4 +5,7 @@
 #define LSM_FORMAT_NAME "lissom-model"
 #define LSM_FORMAT_VERSION 1
 
+/* In the order of lsm_form. */
+static const char *const lsm_form_names[] = {"cells", "distinct", "bins"};
+
 #endif

@@ -56,10 +56,11 @@ static lissom_status read_fit(const lsm_job *job, json_t *root, const char *key,
 {
     const char *smoother = NULL, *kernel = NULL;
     json_t *bandwidth = NULL;
-    bool valid =
-        json_unpack(json_object_get(root, key), "{ss ss so sF}", "smoother", &smoother, "kernel",
-                    &kernel, "bandwidth", &bandwidth, "gamma", &setting->gamma) == 0 &&
-        setting->gamma >= 0 && read_numbers(bandwidth, self->frame.inputs, setting->bandwidth);
+    bool valid = json_unpack(json_object_get(root, key), "{ss ss si so sF}", "smoother", &smoother,
+                             "kernel", &kernel, "degree", &spec->degree, "bandwidth", &bandwidth,
+                             "gamma", &setting->gamma) == 0 &&
+                 setting->gamma >= 0 &&
+                 read_numbers(bandwidth, self->frame.inputs, setting->bandwidth);
     for (size_t j = 0; valid && j < self->frame.inputs; j++) {
         valid = setting->bandwidth[j] > 0;
     }
@@ -93,7 +94,7 @@ static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
     for (size_t i = 0; i < tally->cells.count; i++) {
         const lsm_cell *cell = lsm_list_at(&tally->cells, i);
         rows += cell->count;
-        sound = sound && !tally->grain.exact && cell->count >= 1 && cell->moments[0] > 0;
+        sound = sound && tally->grain.form == LSM_CELLS && cell->count >= 1 && cell->moments[0] > 0;
     }
     return sound && rows == (double)frame->rows;
 }
@@ -103,14 +104,20 @@ static lissom_status read_tally(const lsm_job *job, const json_t *json, const ls
 {
     lissom_status status = LISSOM_OK;
     const json_t *levels = json_object_get(json, "levels");
-    lsm_grain grain = {.exact = json_array_size(levels) == 0};
+    const char *form = json_string_value(json_object_get(json, "form"));
+    lsm_grain grain = {.form = LSM_CELLS};
     double level[LSM_CELL_INPUTS];
 
-    if (!grain.exact &&
-        (frame->inputs > LSM_CELL_INPUTS || !read_numbers(levels, frame->inputs, level))) {
+    while (form != NULL && grain.form <= LSM_BINS &&
+           strcmp(form, lsm_form_names[grain.form]) != 0) {
+        grain.form++;
+    }
+    const size_t count = grain.form == LSM_DISTINCT ? 0 : frame->inputs;
+    if (form == NULL || grain.form > LSM_BINS || count > LSM_CELL_INPUTS ||
+        !read_numbers(levels, count, level)) {
         return damaged(job, "tallies");
     }
-    for (size_t j = 0; !grain.exact && j < frame->inputs; j++) {
+    for (size_t j = 0; j < count; j++) {
         if (level[j] < 0 || level[j] > LSM_MAX_LEVEL) {
             return damaged(job, "tallies");
         }
@@ -185,6 +192,11 @@ static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *
     LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
     LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
+    if (json_unpack(root, "{s{sF sF}}", "noise", "sigma", &self->pilot.sigma, "nu",
+                    &self->pilot.nu) != 0 ||
+        self->pilot.nu <= 0) {
+        return damaged(job, "noise");
+    }
     LSM_TRY(read_store(job, json_object_get(root, "tallies"), self));
     LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
     LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,

@@ -38,8 +38,8 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
                                 const char *kernel, lsm_spec *spec)
 {
     lissom_status status = LISSOM_OK;
-    *spec = (lsm_spec){.smoother = lsm_smoother_find(smoother),
-                       .kernel = lsm_pool_copy_text(&self->pool, kernel)};
+    spec->smoother = lsm_smoother_find(smoother);
+    spec->kernel = lsm_pool_copy_text(&self->pool, kernel);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     if (spec->smoother == NULL) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE, "there is no smoother '%s'", smoother);

@@ -108,12 +108,16 @@ out:
 
 // clang-format off
 static const option table[] = {
-    {{"smoother", "auto|lssvm",
+    {{"smoother", "auto|lssvm|nadaraya-watson|local-poly|priestley-chao",
       "What to fit. The default, auto, is lssvm.", FIT},
      parse_word, FIELD(smoother), 0, 0},
-    {{"kernel", "gauss|rbf|gauss4|linear|matern32|matern52",
-      "The kernel; gauss by default.", FIT},
+    {{"kernel", "gauss|gauss4|rbf|linear|matern32|matern52|epanechnikov|biweight|tricube",
+      "The kernel; gauss by default. LS-SVM takes the first six, and the local smoothers the first "
+      "two and the last three.", FIT},
      parse_word, FIELD(kernel), 0, 0},
+    {{"degree", "P",
+      "The degree of local-poly; 1 by default.", FIT},
+     parse_whole, FIELD(degree), 0, 5},
     {{"bandwidth", "H[,H...]",
       "Fix the bandwidths, each in its input's own units; one value serves every input. "
       "What is not fixed is tuned.", FIT},
@@ -125,9 +129,20 @@ static const option table[] = {
       "Tune a bandwidth for each input (the default), or one multiple of each input's standard "
       "deviation.", FIT},
      parse_word, FIELD(bandwidths), 0, 0},
-    {{"tune", "reml|loo|gcv",
-      "The criterion to tune by; reml by default. It is reported even if nothing is tuned.", FIT},
+    {{"tune", "reml|loo|gcv|aicc|cv|plugin",
+      "The criterion to tune by: reml by default for LS-SVM, and aicc for the others. It is "
+      "reported even if nothing is tuned.", FIT},
      parse_word, FIELD(tune), 0, 0},
+    {{"folds", "V",
+      "The folds of cv; 10 by default.", FIT},
+     parse_whole, FIELD(folds), 2, 10000},
+    {{"loss", "mse|mae|huber",
+      "The loss that cross-validation takes of each error; mse by default.", FIT},
+     parse_word, FIELD(loss), 0, 0},
+    {{"search", "auto|csa",
+      "How the criterion is minimised: a scan and gradients (auto, the default), or coupled "
+      "simulated annealing and a simplex.", FIT},
+     parse_word, FIELD(search), 0, 0},
     {{"variance", "constant",
       "How the noise's variance changes with the inputs.", FIT},
      parse_word, FIELD(variance), 0, 0},
@@ -148,6 +163,9 @@ static const option table[] = {
     {{"grid", "N",
       "Points of the grid along each input: 200 by default for one input, fewer for more.", BAND},
      parse_whole, FIELD(grid), 2, 1e7},
+    {{"seed", "N",
+      "The seed of folds, annealing and simulated bands; 0 by default.", LISSOM_STAGE_BOTH},
+     parse_whole, FIELD(seed), 0, 9007199254740992.0},
     {{"threads", "N",
       "How many threads to use; every core by default. Results do not depend on it.",
       LISSOM_STAGE_BOTH},
@@ -155,7 +173,7 @@ static const option table[] = {
 };
 // clang-format on
 
-static const lissom_options defaults = {.level = 0.95};
+static const lissom_options defaults = {.degree = -1, .level = 0.95};
 
 const lissom_option_info *lissom_option_at(size_t index)
 {

@@ -18,9 +18,10 @@ typedef struct lsm_numbers {
 
 /* A number that was not set is 0, unless the table gives a default. */
 struct lissom_options {
-    lsm_word smoother, kernel, bandwidths, tune, variance, correlation, interval, bias;
+    lsm_word smoother, kernel, bandwidths, tune, loss, search, variance, correlation, interval,
+        bias;
     lsm_numbers bandwidth;
-    double gamma, level, grid, threads;
+    double gamma, degree, folds, seed, deriv, level, grid, threads;
     lissom_progress progress;
     void *progress_context;
 };

@@ -12,21 +12,22 @@ static json_t *tallies_json(const lsm_store *store)
     for (size_t i = 0; lsm_store_kept(store, i) != NULL; i++) {
         const lsm_tally *tally = lsm_store_kept(store, i);
         json_t *levels = json_array();
-        for (size_t j = 0; !tally->grain.exact && j < tally->inputs; j++) {
+        for (size_t j = 0; tally->grain.form != LSM_DISTINCT && j < tally->inputs; j++) {
             levels = lsm_json_append(levels, json_integer(tally->grain.level[j]));
         }
-        tallies = lsm_json_append(tallies, json_pack("{so so so}", "levels", levels, "points",
-                                                     list_json(&tally->points), "cells",
-                                                     list_json(&tally->cells)));
+        tallies = lsm_json_append(tallies, json_pack("{ss so so so}", "form",
+                                                     lsm_form_names[tally->grain.form], "levels",
+                                                     levels, "points", list_json(&tally->points),
+                                                     "cells", list_json(&tally->cells)));
     }
     return tallies;
 }
 
 static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t inputs)
 {
-    return json_pack("{ss ss so sf}", "smoother", spec->smoother->name, "kernel", spec->kernel,
-                     "bandwidth", lsm_json_numbers(inputs, setting->bandwidth), "gamma",
-                     setting->gamma);
+    return json_pack("{ss ss si so sf}", "smoother", spec->smoother->name, "kernel", spec->kernel,
+                     "degree", spec->degree, "bandwidth",
+                     lsm_json_numbers(inputs, setting->bandwidth), "gamma", setting->gamma);
 }
 
 static json_t *frame_json(const lsm_frame *frame)
@@ -42,10 +43,11 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
     json_t *root =
-        json_pack("{ss si so so so s{ss so sb sb} so}", "format", LSM_FORMAT_NAME, "version",
-                  LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
+        json_pack("{ss si so so so s{sf sf} s{ss so sb sb} so}", "format", LSM_FORMAT_NAME,
+                  "version", LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
                   fit_json(&model->spec, &model->setting, inputs), "pilot",
-                  fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "criterion", "name",
+                  fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "noise", "sigma",
+                  model->pilot.sigma, "nu", model->pilot.nu, "criterion", "name",
                   model->criterion->name, "value", lsm_json_number(model->criterion_value), "tuned",
                   model->tuned, "at_edge", model->at_edge, "tallies", tallies_json(model->store));
     return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));

@@ -12,7 +12,12 @@ static void write_caption(FILE *out, const lissom_model *model)
     for (size_t j = 0; j < inputs; j++) {
         fprintf(out, "%s%.3g", j > 0 ? " / " : "", lsm_model_bandwidth(model, j));
     }
-    fprintf(out, ", gamma %.3g", lsm_model_gamma(model));
+    if (model->spec.smoother->gamma_unit != NULL) {
+        fprintf(out, ", gamma %.3g", lsm_model_gamma(model));
+    }
+    if (model->spec.degree >= 0) {
+        fprintf(out, ", degree %d", model->spec.degree);
+    }
 }
 
 static void write_data(FILE *out, const lsm_frame *frame)

@@ -1,5 +1,7 @@
 #include "model/summary.h"
 
+#include <math.h>
+
 json_t *lsm_inputs_json(const lsm_frame *frame)
 {
     json_t *inputs = json_array();
@@ -24,9 +26,15 @@ static json_t *add_band(json_t *root, const lsm_band_facts *band)
                         json_pack("{ss sf ss sf}", "interval", intervals[band->interval], "level",
                                   band->level, "bias", band->bias, "critical", tube->critical));
     if (band->interval == LSM_SIMULTANEOUS) {
-        root = lsm_json_set(root, "tube",
-                            json_pack("{sf sf sf sf}", "kappa0", tube->kappa0, "zeta0", tube->zeta0,
-                                      "nu", tube->nu, "critical", tube->critical));
+        json_t *facts = json_pack("{sf sf sb}", "nu", tube->nu, "critical", tube->critical,
+                                  "simulated", tube->simulated);
+        static const char *const names[] = {"kappa0", "zeta0", "kappa2", "zeta1", "m0"};
+        const double constants[] = {tube->kappa0, tube->zeta0, tube->kappa2, tube->zeta1, tube->m0};
+        for (size_t k = 0; k < sizeof names / sizeof names[0]; k++) {
+            facts = isfinite(constants[k]) ? lsm_json_set(facts, names[k], json_real(constants[k]))
+                                           : facts;
+        }
+        root = lsm_json_set(root, "tube", facts);
     }
     return root;
 }
@@ -44,7 +52,12 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
                   (json_int_t)frame->dropped, "response", frame->response, "inputs",
                   lsm_inputs_json(frame), "smoother", model->spec.smoother->name, "kernel",
                   model->spec.kernel, "bandwidth", lsm_json_numbers(frame->inputs, bandwidth));
-    root = lsm_json_set(root, "gamma", lsm_json_number(lsm_model_gamma(model)));
+    if (model->spec.smoother->gamma_unit != NULL) {
+        root = lsm_json_set(root, "gamma", lsm_json_number(lsm_model_gamma(model)));
+    }
+    if (model->spec.degree >= 0) {
+        root = lsm_json_set(root, "degree", json_integer(model->spec.degree));
+    }
     root = lsm_json_set(root, "df", lsm_json_number(model->fit->df));
     root = lsm_json_set(root, "sigma", lsm_json_number(lsm_model_sigma(model)));
     root = lsm_json_set(root, "criterion",

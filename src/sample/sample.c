@@ -14,8 +14,7 @@ size_t lsm_sample_parts(const lissom_data *data)
 }
 
 typedef struct pass {
-    const lissom_data *data;
-    const lsm_frame *frame; /* NULL leaves the rows in their own units */
+    const lsm_sample *sample; /* without a frame, the rows stay in their own units */
     lsm_visitor visitor;
     void *context;
 } pass;
@@ -91,11 +90,33 @@ LSM_VECTORISED static void rescale(const lsm_frame *frame, const lsm_rows_block 
     }
 }
 
+static lissom_status adjust(const lsm_job *job, const lsm_sample *sample, lsm_rows_block *block)
+{
+    lissom_status status = LISSOM_OK;
+    bool all_count = true;
+
+    if (sample->parent != NULL) {
+        LSM_TRY(adjust(job, sample->parent, block));
+    }
+    if (sample->adjust == NULL || block->x.rows == 0) {
+        goto out;
+    }
+    LSM_TRY(sample->adjust(job, sample->context, block));
+    for (size_t i = 0; i < block->x.rows; i++) {
+        all_count &= block->w[i] > 0;
+    }
+    if (!all_count) {
+        LSM_TRY(sift(job, sample->data, block));
+    }
+out:
+    return status;
+}
+
 static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
 {
     lissom_status status = LISSOM_OK;
     const pass *self = context;
-    const lissom_data *data = self->data;
+    const lissom_data *data = self->sample->data;
     const size_t share = lsm_pieces(data->rows, lsm_sample_parts(data)), inputs = data->inputs;
     const size_t end = lsm_min(data->rows, (part + 1) * share);
     lsm_pool pool = {0};
@@ -124,9 +145,10 @@ static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
         if (!clean) {
             LSM_TRY(sift(job, data, &block));
         }
-        if (self->frame != NULL) {
-            rescale(self->frame, &block);
+        if (self->sample->frame != NULL) {
+            rescale(self->sample->frame, &block);
         }
+        LSM_TRY(adjust(job, self->sample, &block));
         if (block.x.rows > 0) {
             LSM_TRY(self->visitor(job, self->context, part, &block, &enough));
         }
@@ -139,7 +161,7 @@ out:
 lissom_status lsm_sample_visit(const lsm_job *job, const lsm_sample *self, lsm_visitor visitor,
                                void *context)
 {
-    pass work = {self->data, self->frame, visitor, context};
+    pass work = {self, visitor, context};
     return lsm_job_for(job, lsm_sample_parts(self->data), visit_part, &work);
 }
 

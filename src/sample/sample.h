@@ -51,10 +51,24 @@ typedef struct lsm_rows_block {
     size_t *row; /* where each stands in the data */
 } lsm_rows_block;
 
+/* Changes a block's y and w in place. A row whose weight becomes 0 is left out. */
+typedef lissom_status (*lsm_adjustment)(const lsm_job *job, const void *context,
+                                        const lsm_rows_block *block);
+
 typedef struct lsm_sample {
     const lissom_data *data;
     const lsm_frame *frame;
+    const struct lsm_sample *parent; /* whose adjustments come first; may be NULL */
+    lsm_adjustment adjust;           /* for folds and for models of the noise; may be NULL */
+    const void *context;
 } lsm_sample;
+
+/* The parent's rows, adjusted further. It borrows the parent and the context. */
+static inline lsm_sample lsm_sample_adjusted(const lsm_sample *parent, lsm_adjustment adjust,
+                                             const void *context)
+{
+    return (lsm_sample){parent->data, parent->frame, parent, adjust, context};
+}
 
 /* Check every value and measure the columns. The frame borrows the data's names. */
 lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm_frame *frame);

@@ -20,6 +20,7 @@ struct lsm_store {
     pthread_mutex_t lock;
     entry *entries, *exact, *kept[MAX_KEPT];
     size_t kept_count;
+    const lsm_summary *only; /* the answer to every request, or NULL */
 };
 
 static lissom_status add_entry(const lsm_job *job, lsm_store *self, lsm_tally *tally, entry **added)
@@ -69,7 +70,7 @@ lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = sample->frame->inputs;
-    lsm_tally tally = lsm_tally_start(inputs, (lsm_grain){.exact = true});
+    lsm_tally tally = lsm_tally_start(inputs, (lsm_grain){.form = LSM_DISTINCT});
 
     LSM_TRY(allocate(job, *sample, self));
     LSM_TRY(lsm_tally_distinct(job, sample, inputs > LSM_CELL_INPUTS ? SIZE_MAX : LSM_EXACT_POINTS,
@@ -93,11 +94,21 @@ lissom_status lsm_store_adopt(const lsm_job *job, const lsm_frame *frame, lsm_ta
         LSM_TRY(add_entry(job, *self, &tallies[i], &added));
         LSM_TRY(summarise(job, added));
         (*self)->kept[(*self)->kept_count++] = added;
-        (*self)->exact = added->tally.grain.exact ? added : (*self)->exact;
+        (*self)->exact = added->tally.grain.form == LSM_DISTINCT ? added : (*self)->exact;
     }
 out:
     for (size_t i = 0; i < count; i++) {
         lsm_tally_free(&tallies[i]);
+    }
+    return status;
+}
+
+lissom_status lsm_store_single(const lsm_job *job, const lsm_frame *frame,
+                               const lsm_summary *summary, lsm_store **self)
+{
+    const lissom_status status = allocate(job, (lsm_sample){.frame = frame}, self);
+    if (status == LISSOM_OK) {
+        (*self)->only = summary;
     }
     return status;
 }
@@ -122,6 +133,9 @@ const lsm_sample *lsm_store_sample(const lsm_store *self)
 
 const lsm_summary *lsm_store_exact(const lsm_store *self)
 {
+    if (self->only != NULL) {
+        return self->only->tally->grain.form == LSM_DISTINCT ? self->only : NULL;
+    }
     return self->exact != NULL ? &self->exact->summary : NULL;
 }
 
@@ -139,6 +153,18 @@ static int level_read(const lsm_frame *frame, int level)
     return read;
 }
 
+/* Of the form that is wanted, if any is. */
+static entry *finest_kept(const lsm_store *self, lsm_form form)
+{
+    entry *best = self->kept[0];
+    for (size_t i = 1; i < self->kept_count; i++) {
+        entry *other = self->kept[i];
+        const int suits = (other->tally.grain.form == form) - (best->tally.grain.form == form);
+        best = suits > 0 || (suits == 0 && other->summary.rank > best->summary.rank) ? other : best;
+    }
+    return best;
+}
+
 static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, entry **found)
 {
     lissom_status status = LISSOM_OK;
@@ -148,42 +174,42 @@ static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, 
 
     for (*found = self->entries; *found != NULL; *found = (*found)->next) {
         const lsm_grain *own = &(*found)->tally.grain;
-        if (!own->exact && memcmp(own->level, grain.level, sizeof grain.level) == 0) {
+        if (own->form == grain.form && memcmp(own->level, grain.level, sizeof grain.level) == 0) {
             return LISSOM_OK;
         }
     }
     if (source == NULL && self->sample.data == NULL) {
-        *found = self->kept[0];
-        for (size_t i = 1; i < self->kept_count; i++) {
-            *found = self->kept[i]->summary.rank > (*found)->summary.rank ? self->kept[i] : *found;
-        }
+        *found = finest_kept(self, grain.form);
         return LISSOM_OK;
     }
     lsm_grain finer = grain;
     for (size_t j = 0; j < frame->inputs; j++) {
         finer.level[j] += grain.level[j] < level_read(frame, grain.level[j]);
     }
-    if (source == NULL && memcmp(finer.level, grain.level, sizeof grain.level) != 0) {
+    if (source == NULL && grain.form == LSM_CELLS &&
+        memcmp(finer.level, grain.level, sizeof grain.level) != 0) {
         LSM_TRY(find(job, self, finer, &source));
     }
-    LSM_TRY(source != NULL ? lsm_tally_merge(job, &source->tally, 1, &tally)
-                           : lsm_tally_rows(job, &self->sample, &tally));
+    LSM_TRY(source != NULL           ? lsm_tally_merge(job, &source->tally, 1, &tally)
+            : grain.form == LSM_BINS ? lsm_tally_bins(job, &self->sample, &tally)
+                                     : lsm_tally_rows(job, &self->sample, &tally));
     LSM_TRY(add_entry(job, self, &tally, found));
 out:
     lsm_tally_free(&tally);
     return status;
 }
 
-lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
-                                const lsm_summary **summary)
+static lissom_status summary_of(const lsm_job *job, lsm_store *self, lsm_form form,
+                                const double *width, const lsm_summary **summary)
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = self->sample.frame->inputs;
-    lsm_grain grain = {0};
+    lsm_grain grain = {.form = form};
     entry *found = NULL;
 
-    if (inputs > LSM_CELL_INPUTS) {
-        *summary = lsm_store_exact(self);
+    if (self->only != NULL || inputs > LSM_CELL_INPUTS ||
+        (form == LSM_BINS && self->exact != NULL)) {
+        *summary = self->only != NULL ? self->only : lsm_store_exact(self);
         return LISSOM_OK;
     }
     for (size_t j = 0; j < inputs; j++) {
@@ -196,6 +222,18 @@ lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const doubl
 out:
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
+                                const lsm_summary **summary)
+{
+    return summary_of(job, self, LSM_CELLS, width, summary);
+}
+
+lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double *width,
+                               const lsm_summary **summary)
+{
+    return summary_of(job, self, LSM_BINS, width, summary);
 }
 
 void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t count)
@@ -214,7 +252,7 @@ void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t coun
             *link = found->next;
             found->next = self->entries;
             self->entries = self->kept[self->kept_count++] = found;
-            self->exact = found->tally.grain.exact ? found : self->exact;
+            self->exact = found->tally.grain.form == LSM_DISTINCT ? found : self->exact;
         }
     }
     while (rest != NULL) {

@@ -20,6 +20,10 @@ lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm
 /* A store with no rows behind it, which takes over the given tallies, also when it fails. */
 lissom_status lsm_store_adopt(const lsm_job *job, const lsm_frame *frame, lsm_tally *tallies,
                               size_t count, lsm_store **self);
+
+/* A store that answers every request with one summary, which it borrows. */
+lissom_status lsm_store_single(const lsm_job *job, const lsm_frame *frame,
+                               const lsm_summary *summary, lsm_store **self);
 void lsm_store_free(lsm_store *self);
 
 const lsm_frame *lsm_store_frame(const lsm_store *self);
@@ -36,6 +40,13 @@ const lsm_summary *lsm_store_exact(const lsm_store *self);
  */
 lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
                                 const lsm_summary **summary);
+
+/*
+ * A summary of points alone: the exact one if it is at hand, or else bins no wider than width[j].
+ * Each new grain of bins costs a pass over the rows.
+ */
+lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double *width,
+                               const lsm_summary **summary);
 
 /* Let go of the rows and of all summaries but these, as if their tallies had been adopted. */
 void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t count);

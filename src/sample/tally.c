@@ -13,7 +13,7 @@ static size_t moment_count(size_t inputs)
 
 lsm_tally lsm_tally_start(size_t inputs, lsm_grain grain)
 {
-    const size_t moments = grain.exact ? 0 : moment_count(inputs);
+    const size_t moments = grain.form == LSM_CELLS ? moment_count(inputs) : 0;
     return (lsm_tally){inputs,
                        grain,
                        {.size = sizeof(lsm_point) + inputs * sizeof(double)},

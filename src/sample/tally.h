@@ -13,9 +13,15 @@
 
 enum { LSM_MAX_LEVEL = 44 };
 
-/* How finely rows are tallied. An exact tally has no cells: a point for each distinct x. */
+typedef enum lsm_form {
+    LSM_CELLS,
+    LSM_DISTINCT, /* no cells: a point for each distinct x */
+    LSM_BINS      /* no cells: a point at the centre of mass of the rows that a cell would hold */
+} lsm_form;
+
+/* How finely rows are tallied. */
 typedef struct lsm_grain {
-    bool exact;
+    lsm_form form;
     int level[LSM_CELL_INPUTS];
 } lsm_grain;
 
@@ -62,6 +68,9 @@ lissom_status lsm_tally_distinct(const lsm_job *job, const lsm_sample *sample, s
 
 /* Fill a tally that has cells from the rows. Cost: LSM_ORDER2^inputs multiplications a row. */
 lissom_status lsm_tally_rows(const lsm_job *job, const lsm_sample *sample, lsm_tally *self);
+
+/* Fill a tally of bins from the rows. */
+lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_tally *self);
 
 /* Fill it from tallies that are exact, or at most one level finer in each input. */
 lissom_status lsm_tally_merge(const lsm_job *job, const lsm_tally *sources, size_t count,

@@ -18,6 +18,7 @@ typedef struct lsm_fit lsm_fit;
 typedef struct lsm_spec {
     const lsm_smoother *smoother;
     const char *kernel;
+    int degree; /* of a local polynomial; negative if it was not given, or does not apply */
 } lsm_spec;
 
 /* What is tuned. Gamma is 0 for a smoother that has none. */
@@ -32,7 +33,10 @@ typedef enum lsm_accuracy {
     LSM_EXACT       /* the textbook estimate, to 1e-6 of the response's deviation */
 } lsm_accuracy;
 
-/* What a fit gives at some points. Each part is left out when it is NULL. */
+/*
+ * What a fit gives at some points. Each part is left out when it is NULL. At a point where the data
+ * do not support the smoother, the value and the whole row are NaN.
+ */
 typedef struct lsm_evaluation {
     double *values;
     lsm_matrix rows; /* l(x, .), a column a point, as coefficients of the fit's span */
@@ -93,13 +97,13 @@ struct lsm_smoother {
     const char *name, *title;
     const char *criterion; /* its default */
 
-    /* Refuse a spec that it cannot fit. */
-    lissom_status (*check)(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame);
+    /* Fill in its defaults, and refuse a spec that it cannot fit. */
+    lissom_status (*check)(const lsm_job *job, lsm_spec *spec, const lsm_frame *frame);
 
     /* The library's gamma over the user's; NULL for a smoother without gamma. */
     double (*gamma_unit)(const lsm_spec *spec, const lsm_frame *frame);
 
-    /* Whether fits opened for tuning will have set_gamma. */
+    /* Whether fits opened for tuning will have set_gamma; NULL without gamma. */
     bool (*gamma_is_cheap)(const lsm_spec *spec, const lsm_store *store);
 
     /* Give bandwidths that are not to be tuned, if there are such; may be NULL. */

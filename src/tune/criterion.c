@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const lsm_criterion *const criteria[] = {&lsm_reml, &lsm_gcv, &lsm_loo};
+static const lsm_criterion *const criteria[] = {&lsm_reml, &lsm_gcv, &lsm_aicc, &lsm_loo};
 
 /* Keeps the logarithm of a perfect fit finite. */
 static const double TINY = 1e-300;
@@ -100,3 +100,25 @@ const lsm_criterion lsm_gcv = {.name = "gcv",
                                .title = "generalised cross-validation",
                                .score = gcv_score,
                                .value = lsm_loss_value};
+
+/* The corrected Akaike criterion of Hurvich, Simonoff and Tsai (1998). */
+static lissom_status aicc_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                                double *score)
+{
+    const double rows = fit->summary->rows, left = rows - fit->df - 2;
+    (void)job;
+    (void)scoring;
+    *score = left > 0
+                 ? lsm_loss_score(rows, fit->rss / rows) + rows * (1 + 2 * (fit->df + 1) / left)
+                 : INFINITY;
+    return LISSOM_OK;
+}
+
+static double aicc_value(const lsm_scoring *scoring, double score)
+{
+    const lsm_frame *frame = lsm_store_frame(scoring->store);
+    return score / (double)frame->rows + log_square_unit(frame);
+}
+
+const lsm_criterion lsm_aicc = {
+    .name = "aicc", .title = "corrected AIC", .score = aicc_score, .value = aicc_value};

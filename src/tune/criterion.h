@@ -22,7 +22,7 @@ struct lsm_criterion {
     double (*value)(const lsm_scoring *scoring, double score);
 };
 
-extern const lsm_criterion lsm_reml, lsm_gcv, lsm_loo;
+extern const lsm_criterion lsm_reml, lsm_gcv, lsm_aicc, lsm_loo;
 
 /* NULL if there is none of that name. */
 const lsm_criterion *lsm_criterion_find(const char *name);

@@ -53,6 +53,8 @@ static lissom_status value_at(const lsm_job *job, void *context, const double *a
                                              &latest->setting, LSM_FOR_TUNING, &self->fit));
         LSM_TRY(lsm_score(job, &tuning->scoring, self->fit, &latest->score));
         latest->df = self->fit->df;
+        latest->rss = self->fit->rss;
+        latest->penalised = self->fit->penalised;
     } else {
         LSM_TRY(lsm_try(job, tuning, latest));
     }

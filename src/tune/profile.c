@@ -92,6 +92,7 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
     }
     candidate->setting.gamma = work.fit->setting.gamma;
     candidate->rss = work.fit->rss;
+    candidate->penalised = work.fit->penalised;
     candidate->df = work.fit->df;
     candidate->rank = work.fit->rank;
     candidate->capped = work.fit->approximate;

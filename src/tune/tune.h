@@ -4,6 +4,8 @@
 
 #include "tune/criterion.h"
 
+#include <stdint.h>
+
 typedef struct lsm_tuning {
     const lsm_spec *spec;
     lsm_scoring scoring;
@@ -14,10 +16,21 @@ typedef struct lsm_tuning {
 /* A setting with what is known of its fit. */
 typedef struct lsm_candidate {
     lsm_setting setting;
-    double score, rss, df;
+    double score, rss, penalised, df;
     size_t rank;
     bool capped; /* its rank was held down */
 } lsm_candidate;
+
+/* What the user asked of the tuning. A word that was not given is empty, and a count 0. */
+typedef struct lsm_tuning_choices {
+    const char *criterion, *loss, *search;
+    size_t folds;
+    uint64_t seed;
+} lsm_tuning_choices;
+
+/* Complete a tuning whose spec and store are set, or refuse choices that do not go together. */
+lissom_status lsm_tuning_request(const lsm_job *job, lsm_tuning *self,
+                                 const lsm_tuning_choices *choices);
 
 /* The part of `best->setting` that is not tuned must be given. */
 lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);

@@ -55,3 +55,11 @@ def test_default_band_holds_a_peak_whatever_the_fit(options):
         curve = fit(x, truth(x) + rng.normal(0, 0.2, len(x)), **PLAIN, **options).curve(at)
         held += np.all((curve["lower"] <= truth(at)) & (truth(at) <= curve["upper"]))
     assert held >= 180
+
+
+@pytest.mark.parametrize("rows", [8, 20, 100, 400])
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_a_band_around_clean_data_is_tight(rows, noise):
+    x = np.linspace(0, 1, rows)
+    curve = fit(x, x**2 + np.random.default_rng(0).normal(0, noise, rows)).curve()
+    assert np.max(curve["upper"] - curve["lower"]) < 0.15

@@ -13,7 +13,7 @@ static const double EXACT_TOLERANCE = 1e-14;
 /* Below this bandwidth, doubles cannot tell the points of a grid apart. */
 static const double NARROWEST_GRID = 1e-13;
 
-static lissom_status check(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame)
+static lissom_status check(const lsm_job *job, lsm_spec *spec, const lsm_frame *frame)
 {
     (void)frame;
     return lsm_kernel_find(spec->kernel) != NULL
@@ -69,14 +69,18 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
                                     lsm_accuracy accuracy, const lsm_summary **summary)
 {
     /* Where the rank is capped, cells finer than this add cost and no detail. */
-    static const double rough_floor[] = {1.0 / 256, 1.0 / 16, 1.0 / 2};
+    static const double rough_floor[] = {0, 1.0 / 16, 1.0 / 2};
     const size_t inputs = lsm_min(lsm_store_frame(store)->inputs, LSM_CELL_INPUTS);
     const double share = cell_share(kernel, inputs, strength, accuracy);
     double width[LSM_CELL_INPUTS];
 
-    /* Cells fine enough to be exact in several inputs would hold hardly fewer nodes. */
+    /*
+     * Cells fine enough to be exact in several inputs would hold hardly fewer nodes. And a strong
+     * signal carries into a gap even what rounding leaves of the rows beside it.
+     */
     *summary = lsm_store_exact(store);
-    if (*summary != NULL && inputs > 1 && accuracy == LSM_EXACT && kernel != &lsm_linear) {
+    if (*summary != NULL && (inputs > 1 || strength > 1e6) && accuracy == LSM_EXACT &&
+        kernel != &lsm_linear) {
         return LISSOM_OK;
     }
     for (size_t j = 0; j < inputs; j++) {
@@ -84,6 +88,9 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
         width[j] = kernel == &lsm_linear ? 1
                    : kernel->rough       ? fmax(share * h, fmin(h, rough_floor[inputs - 1]))
                                          : share * h;
+    }
+    if (inputs == 1 && accuracy == LSM_EXACT && strength > 1e8) {
+        width[0] = fmin(width[0], 1.0 / 128);
     }
     return lsm_store_summary(job, store, width, summary);
 }

@@ -5,7 +5,7 @@
  */
 #include "smoother/lssvm/paths.h"
 
-static lissom_status check(const lsm_job *job, const lsm_spec *spec, const lsm_frame *frame)
+static lissom_status check(const lsm_job *job, lsm_spec *spec, const lsm_frame *frame)
 {
     (void)spec;
     return frame->inputs == 1 ? LISSOM_OK
