@@ -3,6 +3,8 @@
 #include "base/distribution.h"
 #include "base/vector.h"
 
+const char *const lsm_interval_names[] = {"simultaneous", "pointwise", "prediction", "none"};
+
 lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
 {
     if (self->interval == LSM_SIMULTANEOUS) {

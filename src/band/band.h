@@ -4,7 +4,15 @@
 
 #include "band/tube.h"
 
-typedef enum lsm_interval { LSM_SIMULTANEOUS, LSM_POINTWISE, LSM_NO_INTERVAL } lsm_interval;
+typedef enum lsm_interval {
+    LSM_SIMULTANEOUS,
+    LSM_POINTWISE,
+    LSM_PREDICTION,
+    LSM_NO_INTERVAL
+} lsm_interval;
+
+/* In the order of lsm_interval. */
+extern const char *const lsm_interval_names[];
 
 typedef struct lsm_band {
     const lsm_process *process;

@@ -6,7 +6,7 @@ typedef struct linear_process {
     lsm_process process;
     const lsm_fit *fit;
     lsm_matrix root; /* root' root is the covariance of the span's sums */
-    double sigma;
+    lsm_colour colour;
     bool doubts;
 } linear_process;
 
@@ -32,13 +32,9 @@ static lissom_status evaluate(const lsm_job *job, const lsm_process *process, ls
         lsm_multiply(job, 1, self->root, LSM_AS_IS, parts.rows, LSM_AS_IS, 0, out->factor);
     } else {
         LSM_TRY(lsm_summary_whiten(job, fit->summary, LSM_AS_IS, 0, out->factor));
+        LSM_TRY(lsm_colour_apply(job, &self->colour, fit->summary, 0, out->factor));
     }
-    for (size_t i = 0; i < points.rows; i++) {
-        lsm_scale(process->size, self->sigma, lsm_column(out->factor, i));
-    }
-    if (parts.doubt != NULL) {
-        lsm_scale(points.rows, lsm_square(self->sigma), parts.doubt);
-    }
+    lsm_colour_doubt(&self->colour, points, parts.doubt);
 out:
     lsm_pool_free(&pool);
     return status;
@@ -47,7 +43,7 @@ out:
 static lsm_posterior posterior(const lsm_process *process, double x, bool slope, double step)
 {
     const linear_process *self = (const linear_process *)process;
-    const double variance = lsm_square(self->sigma);
+    const double variance = lsm_square(self->colour.sigma);
     lsm_posterior found = self->fit->methods->posterior(self->fit, x, slope, step);
     found.variance *= variance;
     found.missed *= variance;
@@ -56,19 +52,34 @@ static lsm_posterior posterior(const lsm_process *process, double x, bool slope,
     return found;
 }
 
-/* root' root = covariance, with as few rows as its rank. */
-static lissom_status find_root(const lsm_job *job, lsm_pool *keep, lsm_matrix covariance,
-                               lsm_matrix *root)
+static lissom_status colour_span(const lsm_job *job, const void *context, size_t first,
+                                 lsm_matrix white)
+{
+    const linear_process *self = context;
+    return lsm_colour_apply(job, &self->colour, self->fit->summary, first, white);
+}
+
+/* The root of the covariance of the span's sums, with as few rows as its rank. */
+static lissom_status find_root(const lsm_job *job, lsm_pool *keep, linear_process *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t size = covariance.rows;
+    const lsm_fit *fit = self->fit;
+    const size_t size = fit->span_size;
+    const bool white = lsm_colour_is_white(&self->colour);
     lsm_pool pool = {0};
-    const lsm_matrix factor = lsm_matrix_new(&pool, size, size);
+    const lsm_matrix gram = lsm_matrix_new(&pool, size + 2, size + 2);
+    const lsm_matrix factor = lsm_block(gram, 0, 0, size, size);
+    lsm_matrix *root = &self->root;
     size_t *order = LSM_NEW(&pool, size_t, size), rank = 0;
     double largest = 0;
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    lsm_copy(covariance, factor);
+    if (white) {
+        lsm_copy(fit->span_gram, factor);
+    } else {
+        LSM_TRY(lsm_summary_gram(job, fit->summary, (lsm_stage){fit->methods->span, fit},
+                                 (lsm_stage){colour_span, self}, gram));
+    }
     for (size_t k = 0; k < size; k++) {
         largest = fmax(largest, LSM_AT(factor, k, k));
     }
@@ -77,7 +88,7 @@ static lissom_status find_root(const lsm_job *job, lsm_pool *keep, lsm_matrix co
     LSM_TRY(lsm_pool_check(keep, job));
     for (size_t k = 0; k < rank; k++) {
         for (size_t j = 0; j < size; j++) {
-            LSM_AT(*root, k, order[j]) = LSM_AT(factor, j, k);
+            LSM_AT(*root, k, order[j]) = LSM_AT(factor, j, k) * (white ? self->colour.sigma : 1);
         }
     }
 out:
@@ -86,7 +97,7 @@ out:
 }
 
 lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_fit *fit,
-                                 double sigma, double nu, bool doubts, const lsm_process **process)
+                                 const lsm_colour *colour, bool doubts, const lsm_process **process)
 {
     lissom_status status = LISSOM_OK;
     linear_process *self = LSM_NEW(pool, linear_process, 1);
@@ -95,14 +106,14 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     *self = (linear_process){.process = {.evaluate = evaluate,
                                          .size = fit->span_size,
                                          .df = fit->df,
-                                         .nu = nu,
-                                         .fit = doubts ? NULL : fit,
+                                         .nu = colour->nu,
+                                         .fit = doubts || !lsm_colour_is_white(colour) ? NULL : fit,
                                          .summary = fit->summary},
                              .fit = fit,
-                             .sigma = sigma,
+                             .colour = *colour,
                              .doubts = doubts};
     if (fit->methods->span != NULL) {
-        LSM_TRY(find_root(job, pool, fit->span_gram, &self->root));
+        LSM_TRY(find_root(job, pool, self));
         self->process.size = self->root.rows;
     }
     if (doubts && fit->methods->posterior != NULL) {

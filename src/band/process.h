@@ -7,6 +7,7 @@
 #ifndef LISSOM_BAND_PROCESS_H
 #define LISSOM_BAND_PROCESS_H
 
+#include "band/colour.h"
 #include "smoother/smoother.h"
 
 typedef struct lsm_process lsm_process;
@@ -32,6 +33,7 @@ struct lsm_process {
 
 /* The process of a finished fit, which lives in `pool`. Without `doubts`, the textbook one. */
 lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_fit *fit,
-                                 double sigma, double nu, bool doubts, const lsm_process **process);
+                                 const lsm_colour *colour, bool doubts,
+                                 const lsm_process **process);
 
 #endif

@@ -1,37 +1,96 @@
 /* A model's curve and band, in the user's units. */
+#include "base/vector.h"
 #include "model/model.h"
 #include "model/places.h"
 #include "model/result.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+static lissom_status choose_slope(const lsm_job *job, const lsm_frame *frame,
+                                  const lissom_options *options, int *slope)
+{
+    const char *along = options->along.text;
+    char *end = NULL;
+    const long number = strtol(along, &end, 10);
+
+    *slope = options->deriv > 0 ? 0 : LSM_NO_SLOPE;
+    if (along[0] == '\0') {
+        return LISSOM_OK;
+    }
+    if (options->deriv == 0) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE, "option 'along' needs 'deriv' to be 1");
+    }
+    for (*slope = 0; *slope < (int)frame->inputs; ++*slope) {
+        if (strcmp(along, frame->input[*slope].name) == 0) {
+            return LISSOM_OK;
+        }
+    }
+    if (*end != '\0' || number < 1 || number > (long)frame->inputs) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'along': '%s' is not an input of the model", along);
+    }
+    *slope = (int)number - 1;
+    return LISSOM_OK;
+}
+
 static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
-                                 const lissom_options *options, lsm_pool *pool, lsm_band *band,
-                                 lsm_band_facts *facts)
+                                 const lissom_options *options, lsm_footing *footing,
+                                 lsm_band *band, lsm_band_facts *facts)
 {
     lissom_status status = LISSOM_OK;
-    const bool textbook = lsm_word_is(&options->bias, "none");
-    const char *interval = lsm_word_or(&options->interval, "simultaneous");
+    const lsm_bias *bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
+    const lsm_estimate estimate = lsm_model_estimate(model);
 
-    *band = (lsm_band){.interval = strcmp(interval, "simultaneous") == 0 ? LSM_SIMULTANEOUS
-                                   : strcmp(interval, "pointwise") == 0  ? LSM_POINTWISE
-                                                                         : LSM_NO_INTERVAL,
-                       .level = options->level,
-                       .seed = (uint64_t)options->seed,
-                       .slope = LSM_NO_SLOPE};
+    *band = (lsm_band){.level = options->level, .seed = (uint64_t)options->seed};
+    while (strcmp(lsm_word_or(&options->interval, "simultaneous"),
+                  lsm_interval_names[band->interval]) != 0) {
+        band->interval++;
+    }
+    LSM_TRY(choose_slope(job, &model->frame, options, &band->slope));
+    if (band->interval == LSM_PREDICTION && band->slope != LSM_NO_SLOPE) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'interval': a slope has no prediction interval");
+    }
     if (band->interval != LSM_NO_INTERVAL) {
-        LSM_TRY(textbook ? lsm_process_of_fit(job, pool, model->fit, lsm_fit_sigma(model->fit),
-                                              fmax(0.5, (double)model->frame.rows - model->fit->df),
-                                              false, &band->process)
-                         : lsm_process_of_fit(job, pool, model->pilot_fit, model->pilot.sigma,
-                                              model->pilot.nu, true, &band->process));
+        LSM_TRY(bias->prepare(job, &estimate, band->slope, footing));
+        band->process = footing->process;
         LSM_TRY(lsm_band_calibrate(job, band));
     }
-    *facts =
-        (lsm_band_facts){band->interval, band->level, textbook ? "none" : "auto", band->tube, 0};
+    *facts = (lsm_band_facts){.interval = band->interval,
+                              .level = band->level,
+                              .bias = bias,
+                              .slope = band->slope,
+                              .tube = band->tube,
+                              .critical = band->tube.critical + footing->allowance};
 out:
     return status;
+}
+
+enum { FIT, CENTRE, SE, BELOW, ABOVE, FOUND_COLUMNS };
+
+/* How far the band reaches below and above its centre. For a new row, `se` takes in the noise. */
+static void find_reach(const lissom_model *model, const lsm_band_facts *band, lsm_matrix points,
+                       lsm_matrix found)
+{
+    const lsm_noise *noise = &model->noise;
+    const lsm_estimate estimate = lsm_model_estimate(model);
+    const bool textbook = band->bias == &lsm_bias_none;
+    const double z = band->tube.critical;
+    const double below = textbook ? z : -lsm_shape_at(&noise->shape, -z);
+    const double above = textbook ? z : lsm_shape_at(&noise->shape, z);
+    const double sigma = (textbook ? lsm_textbook_colour(&estimate).sigma : noise->sigma) *
+                         sqrt(model->frame.weight_unit);
+    double *deviation = lsm_column(found, ABOVE);
+
+    lsm_variance_at(&noise->variance, points, 0.5, deviation);
+    for (size_t i = 0; i < found.rows; i++) {
+        const double own = band->interval == LSM_PREDICTION ? sigma * deviation[i] : 0;
+        const double se = LSM_AT(found, i, SE), half = band->critical * se;
+        LSM_AT(found, i, SE) = sqrt(se * se + own * own);
+        LSM_AT(found, i, BELOW) = sqrt(half * half + lsm_square(below * own));
+        LSM_AT(found, i, ABOVE) = sqrt(half * half + lsm_square(above * own));
+    }
 }
 
 static bool is_outside(lsm_matrix points, size_t i)
@@ -43,7 +102,6 @@ static bool is_outside(lsm_matrix points, size_t i)
     return outside;
 }
 
-/* `found` holds the fit, the band's centre and its standard error at each point. */
 static lissom_status write_columns(const lsm_job *job, const lsm_frame *frame,
                                    const lsm_places *places, lsm_matrix found, lissom_result *curve)
 {
@@ -56,20 +114,26 @@ static lissom_status write_columns(const lsm_job *job, const lsm_frame *frame,
     double *fit = lsm_result_add(curve, "fit"), *se = lsm_result_add(curve, "se");
     double *lower = lsm_result_add(curve, "lower"), *upper = lsm_result_add(curve, "upper");
     double *outside = lsm_result_add(curve, "outside");
+    double *unsupported = lsm_result_add(curve, "unsupported");
     LSM_TRY(lsm_pool_check(&curve->pool, job));
 
+    const int slope = curve->band.slope;
+    const double origin = slope == LSM_NO_SLOPE ? frame->origin : 0;
+    const double unit =
+        frame->unit / (slope == LSM_NO_SLOPE ? 1 : lsm_axis_range(&frame->input[slope]));
     for (size_t i = 0; i < found.rows; i++) {
         const size_t row = places->row[i];
-        const double centre = frame->origin + frame->unit * LSM_AT(found, i, 1);
-        fit[row] = frame->origin + frame->unit * LSM_AT(found, i, 0);
+        const double own = LSM_AT(found, i, FIT), centre = LSM_AT(found, i, CENTRE);
+        fit[row] = origin + unit * own;
         outside[row] = is_outside(places->points, i);
+        unsupported[row] = isnan(own) != 0;
         curve->band.outside += outside[row] > 0;
-        if (curve->band.interval != LSM_NO_INTERVAL) {
-            /* A band centred on a less biased estimate is stretched, if need be, to hold the fit.
-             */
-            se[row] = frame->unit * LSM_AT(found, i, 2);
-            lower[row] = fmin(fit[row], centre - curve->band.tube.critical * se[row]);
-            upper[row] = fmax(fit[row], centre + curve->band.tube.critical * se[row]);
+        curve->band.unsupported += unsupported[row] > 0;
+        if (curve->band.interval != LSM_NO_INTERVAL && !isnan(own + centre)) {
+            /* A band centred on a less biased estimate is stretched to hold the fit. */
+            se[row] = unit * LSM_AT(found, i, SE);
+            lower[row] = origin + unit * fmin(own, centre - LSM_AT(found, i, BELOW));
+            upper[row] = origin + unit * fmax(own, centre + LSM_AT(found, i, ABOVE));
         }
     }
 out:
@@ -84,21 +148,24 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
     lsm_call call = lsm_call_begin(options, error);
     const lsm_job *job = &call.job;
     lsm_places places = {0};
+    lsm_footing footing = {0};
     lsm_band band;
 
     *curve = NULL;
     LSM_TRY(lsm_places_gather(job, &model->frame, at, (size_t)call.options->grid, &places));
     LSM_TRY(lsm_result_create(job, places.rows, curve));
-    LSM_TRY(choose_band(job, model, call.options, &places.pool, &band, &(*curve)->band));
-    const lsm_matrix found = lsm_matrix_new(&places.pool, places.points.rows, 3);
+    LSM_TRY(choose_band(job, model, call.options, &footing, &band, &(*curve)->band));
+    const lsm_matrix found = lsm_matrix_new(&places.pool, places.points.rows, FOUND_COLUMNS);
     LSM_TRY(lsm_pool_check(&places.pool, job));
-    LSM_TRY(lsm_fit_values(job, model->fit, places.points, band.slope, lsm_column(found, 0)));
+    LSM_TRY(lsm_fit_values(job, model->fit, places.points, band.slope, lsm_column(found, FIT)));
     if (band.interval != LSM_NO_INTERVAL) {
-        LSM_TRY(lsm_band_evaluate(job, &band, places.points, lsm_column(found, 1),
-                                  lsm_column(found, 2)));
+        LSM_TRY(lsm_band_evaluate(job, &band, places.points, lsm_column(found, CENTRE),
+                                  lsm_column(found, SE)));
+        find_reach(model, &(*curve)->band, places.points, found);
     }
     LSM_TRY(write_columns(job, &model->frame, &places, found, *curve));
 out:
+    lsm_footing_free(&footing);
     lsm_pool_free(&places.pool);
     return lsm_call_end(&call, lsm_result_deliver(curve, status));
 }

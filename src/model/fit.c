@@ -42,6 +42,39 @@ static lissom_status read_setting(const lsm_job *job, const lissom_options *opti
     return LISSOM_OK;
 }
 
+static lsm_wish wish_of(const lsm_word *word, const char *never)
+{
+    return strcmp(lsm_word_or(word, "auto"), "auto") == 0 ? LSM_IF_FOUND
+           : lsm_word_is(word, never)                     ? LSM_NEVER
+                                                          : LSM_ALWAYS;
+}
+
+/* Find the noise and solve the pilot. Then let go of the rows, and of the summaries not in use. */
+static lissom_status find_noise(const lsm_job *job, const lissom_options *options,
+                                const lsm_tuning *tuning, const lsm_candidate *tuned,
+                                lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_noise_wishes wishes = {.varying = wish_of(&options->variance, "constant")};
+    lsm_inquiry inquiry = {.raw = self->store, .scout = lsm_scout_start(&self->spec)};
+
+    LSM_TRY(lsm_inquire(job, &wishes, lsm_scout_borrow(&inquiry.scout, tuning, tuned), &inquiry));
+    self->noise = inquiry.noise;
+    self->pilot = inquiry.scout.pilot;
+    self->working = inquiry.working;
+    inquiry.working = NULL;
+    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
+                          &self->pilot_fit));
+out:
+    lsm_inquiry_free(&inquiry);
+    if (status == LISSOM_OK) {
+        const lsm_summary *used[] = {self->fit->summary, self->pilot_fit->summary};
+        lsm_store_keep(self->store, used, 2);
+        lsm_store_keep(self->working, used, 2);
+    }
+    return status;
+}
+
 static lissom_status fit(const lsm_job *job, const lissom_data *data, const lissom_options *options,
                          lissom_model *self)
 {
@@ -81,11 +114,7 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
     LSM_TRY(lsm_score(job, &tuning.scoring, self->fit, &score));
     self->criterion_value = self->criterion->value(&tuning.scoring, score);
 
-    LSM_TRY(lsm_pilot_choose(job, &tuning, &best, &self->pilot));
-    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,
-                          &self->pilot_fit));
-    lsm_store_keep(self->store,
-                   (const lsm_summary *[]){self->fit->summary, self->pilot_fit->summary}, 2);
+    LSM_TRY(find_noise(job, options, &tuning, &best, self));
 out:
     return status;
 }

@@ -16,6 +16,16 @@ json_t *lsm_json_numbers(size_t count, const double *values)
     return array;
 }
 
+bool lsm_json_read_numbers(const json_t *array, size_t count, double *values)
+{
+    bool valid = json_is_array(array) && json_array_size(array) == count;
+    for (size_t i = 0; valid && i < count; i++) {
+        valid = json_is_number(json_array_get(array, i));
+        values[i] = json_number_value(json_array_get(array, i));
+    }
+    return valid;
+}
+
 json_t *lsm_json_append(json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) != 0) {

@@ -10,6 +10,9 @@
 json_t *lsm_json_number(double value);
 json_t *lsm_json_numbers(size_t count, const double *values);
 
+/* False unless it is an array of exactly `count` numbers. */
+bool lsm_json_read_numbers(const json_t *array, size_t count, double *values);
+
 /* Append and take over `item`. If either is NULL, both are released and the result is NULL. */
 json_t *lsm_json_append(json_t *array, json_t *item);
 

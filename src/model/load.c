@@ -1,6 +1,5 @@
 /* Opening a saved model. Nothing in the file is trusted. */
 #include "model/format.h"
-#include "model/json.h"
 #include "model/model.h"
 
 #include <math.h>
@@ -12,16 +11,6 @@ static lissom_status damaged(const lsm_job *job, const char *part)
 {
     return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model is damaged: its '%s' is not valid",
                     part);
-}
-
-static bool read_numbers(const json_t *array, size_t count, double *values)
-{
-    bool valid = json_is_array(array) && json_array_size(array) == count;
-    for (size_t i = 0; valid && i < count; i++) {
-        valid = json_is_number(json_array_get(array, i));
-        values[i] = json_number_value(json_array_get(array, i));
-    }
-    return valid;
 }
 
 static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *self)
@@ -60,7 +49,7 @@ static lissom_status read_fit(const lsm_job *job, json_t *root, const char *key,
                              "kernel", &kernel, "degree", &spec->degree, "bandwidth", &bandwidth,
                              "gamma", &setting->gamma) == 0 &&
                  setting->gamma >= 0 &&
-                 read_numbers(bandwidth, self->frame.inputs, setting->bandwidth);
+                 lsm_json_read_numbers(bandwidth, self->frame.inputs, setting->bandwidth);
     for (size_t j = 0; valid && j < self->frame.inputs; j++) {
         valid = setting->bandwidth[j] > 0;
     }
@@ -75,7 +64,8 @@ static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list
     if (lsm_list_extend(list, count) == NULL) {
         return lsm_fail_memory(job->error);
     }
-    return read_numbers(array, count * width, list->items) ? LISSOM_OK : damaged(job, "tallies");
+    return lsm_json_read_numbers(array, count * width, list->items) ? LISSOM_OK
+                                                                    : damaged(job, "tallies");
 }
 
 /* Every row of the frame is counted once, with a weight, inside the box. */
@@ -114,7 +104,7 @@ static lissom_status read_tally(const lsm_job *job, const json_t *json, const ls
     }
     const size_t count = grain.form == LSM_DISTINCT ? 0 : frame->inputs;
     if (form == NULL || grain.form > LSM_BINS || count > LSM_CELL_INPUTS ||
-        !read_numbers(levels, count, level)) {
+        !lsm_json_read_numbers(levels, count, level)) {
         return damaged(job, "tallies");
     }
     for (size_t j = 0; j < count; j++) {
@@ -131,7 +121,8 @@ out:
     return status;
 }
 
-static lissom_status read_store(const lsm_job *job, const json_t *array, lissom_model *self)
+static lissom_status read_store(const lsm_job *job, const json_t *array, const lsm_frame *frame,
+                                lsm_store **store)
 {
     lissom_status status = LISSOM_OK;
     const size_t count = json_array_size(array);
@@ -141,9 +132,9 @@ static lissom_status read_store(const lsm_job *job, const json_t *array, lissom_
         return damaged(job, "tallies");
     }
     for (size_t i = 0; i < count; i++) {
-        LSM_TRY(read_tally(job, json_array_get(array, i), &self->frame, &tallies[i]));
+        LSM_TRY(read_tally(job, json_array_get(array, i), frame, &tallies[i]));
     }
-    LSM_TRY(lsm_store_adopt(job, &self->frame, tallies, count, &self->store));
+    LSM_TRY(lsm_store_adopt(job, frame, tallies, count, store));
 out:
     for (size_t i = 0; i < count; i++) {
         lsm_tally_free(&tallies[i]);
@@ -192,14 +183,18 @@ static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *
     LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
     LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
-    if (json_unpack(root, "{s{sF sF}}", "noise", "sigma", &self->pilot.sigma, "nu",
-                    &self->pilot.nu) != 0 ||
-        self->pilot.nu <= 0) {
+    if (!lsm_noise_read(json_object_get(root, "noise"), self->frame.inputs, &self->noise)) {
         return damaged(job, "noise");
     }
-    LSM_TRY(read_store(job, json_object_get(root, "tallies"), self));
+    LSM_TRY(read_store(job, json_object_get(root, "tallies"), &self->frame, &self->store));
+    if (json_is_null(json_object_get(root, "working_tallies"))) {
+        self->working = self->store;
+    } else {
+        LSM_TRY(read_store(job, json_object_get(root, "working_tallies"), &self->frame,
+                           &self->working));
+    }
     LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
-    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->store, &self->pilot.setting, LSM_FOR_BAND,
+    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
                           &self->pilot_fit));
 out:
     return status == LISSOM_ERROR_NUMERIC ? damaged(job, "fit") : status;

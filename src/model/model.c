@@ -19,6 +19,9 @@ void lissom_model_free(lissom_model *model)
     if (model != NULL) {
         lsm_fit_close(model->fit);
         lsm_fit_close(model->pilot_fit);
+        if (model->working != model->store) {
+            lsm_store_free(model->working);
+        }
         lsm_store_free(model->store);
         lsm_pool_free_owner(&model->pool);
     }

@@ -5,7 +5,7 @@
 #ifndef LISSOM_MODEL_MODEL_H
 #define LISSOM_MODEL_MODEL_H
 
-#include "band/pilot.h"
+#include "band/bias.h"
 #include "model/options.h"
 
 #include <lissom/model.h>
@@ -13,16 +13,20 @@
 struct lissom_model {
     lsm_pool pool;
     lsm_frame frame;
-    lsm_spec spec;
-    lsm_store *store;
 
+    lsm_spec spec;
     lsm_setting setting;
-    lsm_pilot pilot;
+    lsm_store *store;
+    lsm_fit *fit;
+
     const lsm_criterion *criterion;
     double criterion_value;
     bool tuned, at_edge;
 
-    lsm_fit *fit, *pilot_fit;
+    lsm_noise noise;
+    lsm_recipe pilot;
+    lsm_store *working; /* the pilot's; `store` again if the noise is plain */
+    lsm_fit *pilot_fit;
 };
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
@@ -33,6 +37,11 @@ lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self);
 /* Name the smoother and its kernel, and check that they go together. */
 lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const char *smoother,
                                 const char *kernel, lsm_spec *spec);
+
+static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
+{
+    return (lsm_estimate){&self->spec, self->fit, self->store, self->pilot_fit, &self->noise};
+}
 
 /* In the user's units. */
 double lsm_model_bandwidth(const lissom_model *self, size_t input);

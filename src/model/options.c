@@ -38,6 +38,17 @@ static lissom_status parse_word(const option *self, const char *text, void *fiel
                     self->info.name, text, self->info.argument);
 }
 
+static lissom_status parse_text(const option *self, const char *text, void *field,
+                                lissom_error *error)
+{
+    lsm_text *own = field;
+    if (snprintf(own->text, sizeof own->text, "%s", text) >= (int)sizeof own->text) {
+        return lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': the value is over %zu bytes long",
+                        self->info.name, sizeof own->text - 1);
+    }
+    return LISSOM_OK;
+}
+
 static lissom_status read_number(const option *self, const char *text, size_t length,
                                  double *number, lissom_error *error)
 {
@@ -143,23 +154,29 @@ static const option table[] = {
       "How the criterion is minimised: a scan and gradients (auto, the default), or coupled "
       "simulated annealing and a simplex.", FIT},
      parse_word, FIELD(search), 0, 0},
-    {{"variance", "constant",
-      "How the noise's variance changes with the inputs.", FIT},
+    {{"variance", "auto|constant|varying",
+      "Whether the noise's variance changes with the inputs; by default (auto) the data decide.", FIT},
      parse_word, FIELD(variance), 0, 0},
     {{"correlation", "none",
       "How the errors of neighbouring rows are related.", FIT},
      parse_word, FIELD(correlation), 0, 0},
-    {{"interval", "simultaneous|pointwise|none",
-      "A band that holds the whole curve at once (the default for one input), or each point on its "
-      "own (the default for several).", BAND},
+    {{"interval", "simultaneous|pointwise|prediction|none",
+      "A band that holds the whole curve at once (the default), each point on its own, or a new "
+      "row.", BAND},
      parse_word, FIELD(interval), 0, 0},
     {{"level", "P",
       "The band's confidence level; 0.95 by default.", BAND},
      parse_real, FIELD(level), 0, 1},
-    {{"bias", "auto|none",
+    {{"bias", "auto|none|double-smooth|undersmooth",
       "The default, auto, allows for the bias of smoothing and widens away from the data; none "
-      "gives the textbook band.", BAND},
+      "gives the textbook band. The others are those of StatLSSVM and NPRLab.", BAND},
      parse_word, FIELD(bias), 0, 0},
+    {{"deriv", "0|1",
+      "With 1, give the slope and its band in place of the curve.", BAND},
+     parse_whole, FIELD(deriv), 0, 1},
+    {{"along", "INPUT",
+      "The input, by name or number, along which the slope is taken; the first by default.", BAND},
+     parse_text, FIELD(along), 0, 0},
     {{"grid", "N",
       "Points of the grid along each input: 200 by default for one input, fewer for more.", BAND},
      parse_whole, FIELD(grid), 2, 1e7},

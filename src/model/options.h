@@ -11,6 +11,10 @@ typedef struct lsm_word {
     char text[24]; /* empty when the option was not set */
 } lsm_word;
 
+typedef struct lsm_text {
+    char text[1024];
+} lsm_text;
+
 typedef struct lsm_numbers {
     size_t count;
     double values[LISSOM_MAX_INPUTS];
@@ -20,6 +24,7 @@ typedef struct lsm_numbers {
 struct lissom_options {
     lsm_word smoother, kernel, bandwidths, tune, loss, search, variance, correlation, interval,
         bias;
+    lsm_text along;
     lsm_numbers bandwidth;
     double gamma, degree, folds, seed, deriv, level, grid, threads;
     lissom_progress progress;

@@ -46,7 +46,7 @@ static lissom_status make_grid(const lsm_job *job, const lsm_frame *frame, size_
 }
 
 static lissom_status copy_points(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
-                                 lsm_places *self)
+                                 size_t first, size_t count, lsm_places *self)
 {
     lissom_status status = LISSOM_OK;
     if (at->inputs != frame->inputs) {
@@ -54,12 +54,12 @@ static lissom_status copy_points(const lsm_job *job, const lsm_frame *frame, con
                         frame->inputs, at->inputs);
     }
     LSM_TRY(lsm_data_check(job, at, false));
-    self->given = lsm_matrix_new(&self->pool, at->rows, at->inputs);
-    for (size_t i = 0; self->given.values != NULL && i < at->rows; i++) {
+    self->given = lsm_matrix_new(&self->pool, count, at->inputs);
+    for (size_t i = 0; self->given.values != NULL && i < count; i++) {
         for (size_t j = 0; j < at->inputs; j++) {
-            LSM_AT(self->given, i, j) = lsm_data_value(&at->input[j], i);
+            LSM_AT(self->given, i, j) = lsm_data_value(&at->input[j], first + i);
             if (isinf(LSM_AT(self->given, i, j))) {
-                return lsm_fail_row(job->error, i, "column '%s': the value is infinite",
+                return lsm_fail_row(job->error, first + i, "column '%s': the value is infinite",
                                     at->input[j].name);
             }
         }
@@ -68,14 +68,11 @@ out:
     return status;
 }
 
-lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
-                                size_t steps, lsm_places *self)
+static lissom_status scale_points(const lsm_job *job, const lsm_frame *frame, lsm_places *self)
 {
     lissom_status status = LISSOM_OK;
     size_t count = 0;
 
-    *self = (lsm_places){0};
-    LSM_TRY(at != NULL ? copy_points(job, frame, at, self) : make_grid(job, frame, steps, self));
     self->rows = self->given.rows;
     self->points = lsm_matrix_new(&self->pool, self->rows, frame->inputs);
     self->row = LSM_NEW(&self->pool, size_t, self->rows);
@@ -93,4 +90,23 @@ lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, cons
     self->points.rows = count;
 out:
     return status;
+}
+
+lissom_status lsm_places_of_rows(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
+                                 size_t first, size_t count, lsm_places *self)
+{
+    *self = (lsm_places){0};
+    const lissom_status status = copy_points(job, frame, at, first, count, self);
+    return status == LISSOM_OK ? scale_points(job, frame, self) : status;
+}
+
+lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
+                                size_t steps, lsm_places *self)
+{
+    if (at != NULL) {
+        return lsm_places_of_rows(job, frame, at, 0, at->rows, self);
+    }
+    *self = (lsm_places){0};
+    const lissom_status status = make_grid(job, frame, steps, self);
+    return status == LISSOM_OK ? scale_points(job, frame, self) : status;
 }

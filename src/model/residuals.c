@@ -5,6 +5,41 @@
 
 #include <math.h>
 
+/* Rows are taken a stretch at a time, so that only the result grows with their number. */
+enum { STRETCH = 16384 };
+
+typedef struct residual_columns {
+    const lissom_model *model;
+    const lissom_data *data;
+    double *fit, *residual, *weight;
+} residual_columns;
+
+static lissom_status fill_stretch(const lsm_job *job, void *context, size_t index)
+{
+    lissom_status status = LISSOM_OK;
+    const residual_columns *self = context;
+    const lissom_data *data = self->data;
+    const lsm_frame *frame = &self->model->frame;
+    const size_t first = index * STRETCH, count = lsm_min(STRETCH, data->rows - first);
+    lsm_places places = {0};
+
+    LSM_TRY(lsm_places_of_rows(job, frame, data, first, count, &places));
+    double *values = LSM_NEW(&places.pool, double, places.points.rows);
+    LSM_TRY(lsm_pool_check(&places.pool, job));
+    LSM_TRY(lsm_fit_values(job, self->model->fit, places.points, LSM_NO_SLOPE, values));
+    for (size_t i = 0; i < places.points.rows; i++) {
+        self->fit[first + places.row[i]] = frame->origin + frame->unit * values[i];
+    }
+    for (size_t row = first; row < first + count; row++) {
+        const double given = data->weights.values != NULL ? lsm_data_value(&data->weights, row) : 1;
+        self->residual[row] = lsm_data_value(&data->response, row) - self->fit[row];
+        self->weight[row] = isnan(self->residual[row]) || isnan(given) ? 0 : given;
+    }
+out:
+    lsm_pool_free(&places.pool);
+    return status;
+}
+
 lissom_status lissom_model_residuals(const lissom_model *model, const lissom_data *data,
                                      const lissom_options *options, lissom_result **residuals,
                                      lissom_error *error)
@@ -12,29 +47,16 @@ lissom_status lissom_model_residuals(const lissom_model *model, const lissom_dat
     lissom_status status = LISSOM_OK;
     lsm_call call = lsm_call_begin(options, error);
     const lsm_job *job = &call.job;
-    const lsm_frame *frame = &model->frame;
-    lsm_places places = {0};
+    residual_columns work = {.model = model, .data = data};
 
     *residuals = NULL;
     LSM_TRY(lsm_data_check(job, data, true));
-    LSM_TRY(lsm_places_gather(job, frame, data, 0, &places));
-    LSM_TRY(lsm_result_create(job, places.rows, residuals));
-    double *values = LSM_NEW(&places.pool, double, places.points.rows);
-    double *fit = lsm_result_add(*residuals, "fit");
-    double *residual = lsm_result_add(*residuals, "residual");
-    double *weight = lsm_result_add(*residuals, "weight");
-    LSM_TRY(lsm_pool_check(&places.pool, job));
+    LSM_TRY(lsm_result_create(job, data->rows, residuals));
+    work.fit = lsm_result_add(*residuals, "fit");
+    work.residual = lsm_result_add(*residuals, "residual");
+    work.weight = lsm_result_add(*residuals, "weight");
     LSM_TRY(lsm_pool_check(&(*residuals)->pool, job));
-    LSM_TRY(lsm_fit_values(job, model->fit, places.points, LSM_NO_SLOPE, values));
-    for (size_t i = 0; i < places.points.rows; i++) {
-        fit[places.row[i]] = frame->origin + frame->unit * values[i];
-    }
-    for (size_t row = 0; row < places.rows; row++) {
-        const double given = data->weights.values != NULL ? lsm_data_value(&data->weights, row) : 1;
-        residual[row] = lsm_data_value(&data->response, row) - fit[row];
-        weight[row] = isnan(residual[row]) || isnan(given) ? 0 : given;
-    }
+    LSM_TRY(lsm_job_for(job, lsm_pieces(data->rows, STRETCH), fill_stretch, &work));
 out:
-    lsm_pool_free(&places.pool);
     return lsm_call_end(&call, lsm_result_deliver(residuals, status));
 }

@@ -3,6 +3,7 @@
 #define LISSOM_MODEL_RESULT_H
 
 #include "band/band.h"
+#include "band/bias.h"
 
 #include <lissom/result.h>
 
@@ -12,9 +13,11 @@ enum { LSM_MAX_COLUMNS = 5 * LISSOM_MAX_INPUTS + 16 };
 typedef struct lsm_band_facts {
     lsm_interval interval;
     double level;
-    const char *bias;
+    const lsm_bias *bias;
+    int slope;
     lsm_tube tube;
-    size_t outside;
+    double critical; /* the tube's, with any allowance for bias */
+    size_t outside, unsupported;
 } lsm_band_facts;
 
 struct lissom_result {

@@ -42,13 +42,14 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
 {
     lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
-    json_t *root =
-        json_pack("{ss si so so so s{sf sf} s{ss so sb sb} so}", "format", LSM_FORMAT_NAME,
-                  "version", LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
-                  fit_json(&model->spec, &model->setting, inputs), "pilot",
-                  fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "noise", "sigma",
-                  model->pilot.sigma, "nu", model->pilot.nu, "criterion", "name",
-                  model->criterion->name, "value", lsm_json_number(model->criterion_value), "tuned",
-                  model->tuned, "at_edge", model->at_edge, "tallies", tallies_json(model->store));
+    json_t *root = json_pack(
+        "{ss si so so so so s{ss so sb sb} so so}", "format", LSM_FORMAT_NAME, "version",
+        LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
+        fit_json(&model->spec, &model->setting, inputs), "pilot",
+        fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "noise",
+        lsm_noise_json(&model->noise), "criterion", "name", model->criterion->name, "value",
+        lsm_json_number(model->criterion_value), "tuned", model->tuned, "at_edge", model->at_edge,
+        "tallies", tallies_json(model->store), "working_tallies",
+        model->working != model->store ? tallies_json(model->working) : json_null());
     return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));
 }

@@ -1,6 +1,7 @@
 /* The summary in words. */
 #include "model/summary.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,21 +50,63 @@ static void write_curve(FILE *out, const lissom_model *model)
     }
 }
 
+static void write_noise(FILE *out, const lissom_model *model)
+{
+    const lsm_frame *frame = &model->frame;
+    const lsm_variance *variance = &model->noise.variance;
+    double lowest = 0, highest = 0;
+
+    for (const lsm_variance_term *term = variance->terms; term < variance->terms + variance->count;
+         term++) {
+        double least = INFINITY, most = -INFINITY;
+        for (size_t k = 0; k < term->count; k++) {
+            least = fmin(least, term->log_variance[k]);
+            most = fmax(most, term->log_variance[k]);
+        }
+        lowest += least;
+        highest += most;
+    }
+    if (variance->count == 0) {
+        fprintf(out, "Noise   constant, with a standard deviation of %.4g", lsm_model_sigma(model));
+    } else {
+        const double sigma = model->noise.sigma * frame->unit * sqrt(frame->weight_unit);
+        fputs("Noise   changes with ", out);
+        for (size_t k = 0; k < variance->count; k++) {
+            fprintf(out, "%s%s", k > 0 ? ", " : "", frame->input[variance->terms[k].input].name);
+        }
+        fprintf(out, ": its standard deviation runs from %.3g to %.3g", sigma * exp(lowest / 2),
+                sigma * exp(highest / 2));
+    }
+    fputs(frame->weighted ? " at weight 1\n" : "\n", out);
+}
+
 static void write_band(FILE *out, const lissom_model *model, const lsm_band_facts *band)
 {
-    if (band->interval == LSM_SIMULTANEOUS) {
-        fprintf(out, "Band    %g%% simultaneous: meant to hold the whole true curve at once\n",
-                100 * band->level);
-    } else if (band->interval == LSM_POINTWISE) {
-        fprintf(out, "Band    %g%% pointwise%s: meant to hold the true value at any one point\n",
-                100 * band->level, model->frame.inputs > 1 ? " (there are several inputs)" : "");
+    const char *object = band->slope != LSM_NO_SLOPE ? "slope" : "curve";
+    if (band->slope != LSM_NO_SLOPE) {
+        fprintf(out, "Slope   of %s along %s\n", model->frame.response,
+                model->frame.input[band->slope].name);
     }
     if (band->interval != LSM_NO_INTERVAL) {
-        fprintf(out, "        %.3g standard errors each way, %s the bias of smoothing\n",
-                band->tube.critical, band->bias[0] == 'n' ? "with no room for" : "allowing for");
+        fprintf(out, "Band    %g%% %s: meant to hold ", 100 * band->level,
+                lsm_interval_names[band->interval]);
+    }
+    if (band->interval == LSM_PREDICTION) {
+        fprintf(out, "any one new row%s\n", model->frame.weighted ? " of weight 1" : "");
+    } else if (band->interval != LSM_NO_INTERVAL) {
+        fprintf(out,
+                band->interval == LSM_SIMULTANEOUS ? "the whole true %s at once\n"
+                                                   : "the true %s at any one point\n",
+                object);
+        fprintf(out, "        %.3g standard errors each way, %s\n", band->critical,
+                band->bias->title);
     }
     if (band->outside > 0) {
         fprintf(out, "Points  %zu outside the range of the data\n", band->outside);
+    }
+    if (band->unsupported > 0) {
+        fprintf(out, "Points  %zu with too little data nearby for this smoother (NA)\n",
+                band->unsupported);
     }
 }
 
@@ -71,8 +114,7 @@ static void write_text(FILE *out, const lissom_model *model, const lsm_band_fact
 {
     write_data(out, &model->frame);
     write_curve(out, model);
-    fprintf(out, "Noise   standard deviation %.4g%s, taken as constant and independent\n",
-            lsm_model_sigma(model), model->frame.weighted ? " at weight 1" : "");
+    write_noise(out, model);
     if (band != NULL) {
         write_band(out, model, band);
     }

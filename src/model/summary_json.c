@@ -13,18 +13,24 @@ json_t *lsm_inputs_json(const lsm_frame *frame)
     return inputs;
 }
 
-static json_t *add_band(json_t *root, const lsm_band_facts *band)
+static json_t *add_band(json_t *root, const lsm_frame *frame, const lsm_band_facts *band)
 {
-    static const char *const intervals[] = {"simultaneous", "pointwise", "none"};
+
     const lsm_tube *tube = &band->tube;
 
     root = lsm_json_set(root, "outside", json_integer((json_int_t)band->outside));
+    root = lsm_json_set(root, "unsupported", json_integer((json_int_t)band->unsupported));
+    if (band->slope != LSM_NO_SLOPE) {
+        root =
+            lsm_json_set(root, "deriv", json_pack("{ss}", "input", frame->input[band->slope].name));
+    }
     if (band->interval == LSM_NO_INTERVAL) {
         return root;
     }
     root = lsm_json_set(root, "band",
-                        json_pack("{ss sf ss sf}", "interval", intervals[band->interval], "level",
-                                  band->level, "bias", band->bias, "critical", tube->critical));
+                        json_pack("{ss sf ss sf}", "interval", lsm_interval_names[band->interval],
+                                  "level", band->level, "bias", band->bias->name, "critical",
+                                  band->critical));
     if (band->interval == LSM_SIMULTANEOUS) {
         json_t *facts = json_pack("{sf sf sb}", "nu", tube->nu, "critical", tube->critical,
                                   "simulated", tube->simulated);
@@ -64,12 +70,13 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
                         json_pack("{ss so sb sb}", "name", model->criterion->name, "value",
                                   lsm_json_number(model->criterion_value), "tuned", model->tuned,
                                   "at_edge", model->at_edge));
-    root = lsm_json_set(
-        root, "noise",
-        json_pack("{ss ss ss}", "variance", "constant", "correlation", "none", "robust", "none"));
+    root = lsm_json_set(root, "noise",
+                        json_pack("{ss ss ss}", "variance",
+                                  model->noise.variance.count > 0 ? "varying" : "constant",
+                                  "correlation", "none", "robust", "none"));
     if (model->fit->approximate) {
         root = lsm_json_set(root, "approximation",
                             json_pack("{sI}", "rank", (json_int_t)model->fit->rank));
     }
-    return band != NULL ? add_band(root, band) : root;
+    return band != NULL ? add_band(root, frame, band) : root;
 }

@@ -240,8 +240,8 @@ out:
     return status;
 }
 
-lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_functions functions,
-                               const void *context, lsm_matrix gram)
+lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_stage functions,
+                               lsm_stage then, lsm_matrix gram)
 {
     lissom_status status = LISSOM_OK;
     const size_t nodes = self->nodes.rows, size = gram.rows - 2;
@@ -254,8 +254,11 @@ lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_
         end -= end > self->points ? (end - self->points) % self->cell_size : 0;
         const lsm_matrix design = lsm_rows(room, 0, end - first);
         LSM_TRY(lsm_job_report(job, "fitting"));
-        LSM_TRY(functions(job, context, first, lsm_columns(design, 0, size)));
+        LSM_TRY(functions.run(job, functions.context, first, lsm_columns(design, 0, size)));
         LSM_TRY(lsm_summary_whiten(job, self, LSM_AS_IS, first, lsm_columns(design, 0, size)));
+        if (then.run != NULL) {
+            LSM_TRY(then.run(job, then.context, first, lsm_columns(design, 0, size)));
+        }
         memcpy(lsm_column(design, size), self->one + first, design.rows * sizeof(double));
         memcpy(lsm_column(design, size + 1), self->response + first, design.rows * sizeof(double));
         lsm_add_square(job, 1, design, LSM_TRANSPOSED, gram);

@@ -48,12 +48,17 @@ lissom_status lsm_summary_total(const lsm_job *job, const lsm_summary *self, con
 typedef lissom_status (*lsm_functions)(const lsm_job *job, const void *context, size_t first,
                                        lsm_matrix values);
 
+typedef struct lsm_stage {
+    lsm_functions run; /* may be NULL */
+    const void *context;
+} lsm_stage;
+
 /*
  * The lower triangle of `gram` gains the products of [R F, R 1, u], for the gram.rows - 2 functions
- * F. The nodes are taken a stretch at a time, so that memory stays bounded.
+ * F. `then` may change R F. The nodes are taken a stretch at a time, so that memory stays bounded.
  */
-lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_functions functions,
-                               const void *context, lsm_matrix gram);
+lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_stage functions,
+                               lsm_stage then, lsm_matrix gram);
 
 /* An exact summary of at most `limit` of an exact tally's points, evenly taken. */
 lissom_status lsm_tally_thin(const lsm_job *job, const lsm_tally *tally, size_t limit,

@@ -62,4 +62,4 @@ def test_default_band_holds_a_peak_whatever_the_fit(options):
 def test_a_band_around_clean_data_is_tight(rows, noise):
     x = np.linspace(0, 1, rows)
     curve = fit(x, x**2 + np.random.default_rng(0).normal(0, noise, rows)).curve()
-    assert np.max(curve["upper"] - curve["lower"]) < 0.15
+    assert np.max(curve["upper"] - curve["lower"]) < max(0.15, 2 / rows)

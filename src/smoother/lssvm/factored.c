@@ -284,7 +284,8 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
 
     const lsm_matrix gram = lsm_matrix_new(&self->pool, self->fit.rank + 2, self->fit.rank + 2);
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_summary_gram(job, summary, features_at_nodes, self, gram));
+    LSM_TRY(
+        lsm_summary_gram(job, summary, (lsm_stage){features_at_nodes, self}, (lsm_stage){0}, gram));
     LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, summary->leftover, &self->ridge));
     set_gamma(&self->fit, setting->gamma, true);
 out:

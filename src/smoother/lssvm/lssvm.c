@@ -89,8 +89,10 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
                    : kernel->rough       ? fmax(share * h, fmin(h, rough_floor[inputs - 1]))
                                          : share * h;
     }
-    if (inputs == 1 && accuracy == LSM_EXACT && strength > 1e8) {
-        width[0] = fmin(width[0], 1.0 / 128);
+    /* However wide the kernel, the cells must follow a changing noise, and the edge of a gap. */
+    for (size_t j = 0; j < inputs && accuracy == LSM_EXACT; j++) {
+        static const double widest[] = {1.0 / 64, 1.0 / 4, 1};
+        width[j] = fmin(width[j], widest[inputs - 1]);
     }
     return lsm_store_summary(job, store, width, summary);
 }

@@ -1,0 +1,25 @@
+/* A fit at the rows themselves, at the cost of an interpolation for each. */
+#ifndef LISSOM_NOISE_FITTED_H
+#define LISSOM_NOISE_FITTED_H
+
+#include "noise/scout.h"
+#include "sample/interpolate.h"
+
+typedef struct lsm_fitted {
+    lsm_fit *fit;
+    lsm_interpolant interpolant;
+} lsm_fitted;
+
+/* Solve a recipe on a store, which must outlive the result. Free it also after a failure. */
+lissom_status lsm_fitted_solve(const lsm_job *job, const lsm_recipe *recipe, lsm_store *store,
+                               lsm_accuracy accuracy, lsm_fitted *self);
+void lsm_fitted_free(lsm_fitted *self);
+
+/*
+ * The fit at the rows of a block and, unless `leverage` is NULL, l(x, x). A row that had no part in
+ * the fit has no leverage.
+ */
+lissom_status lsm_fitted_at(const lsm_job *job, const lsm_fitted *self, lsm_matrix x,
+                            double *values, double *leverage);
+
+#endif

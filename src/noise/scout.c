@@ -1,0 +1,125 @@
+#include "noise/scout.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+/*
+ * In one input the pilot is a cubic spline, which follows corners and steep ends that a Gaussian
+ * kernel rounds off. Its gamma is this many times what REML asks.
+ */
+static const double GAMMA_FACTOR = 8;
+
+/* In several inputs so rough a kernel costs too much, and the Gaussian one is narrowed instead. */
+static const double NARROWING = 0.65;
+
+/* The least gamma times the rows: a curve too faint for REML to find must still be in the band. */
+static const double LEAST_STRENGTH = 200, LEAST_SPLINE_STRENGTH = 2e4;
+
+enum { MAX_SPLINE_RANK = 16384 };
+
+static bool is_line(const lsm_spec *spec)
+{
+    return strcmp(spec->kernel, lsm_linear.name) == 0;
+}
+
+lsm_scout lsm_scout_start(const lsm_spec *model)
+{
+    return (lsm_scout){.family = {.smoother = &lsm_lssvm,
+                                  .kernel = is_line(model) ? lsm_linear.name : lsm_gauss.name,
+                                  .degree = -1}};
+}
+
+bool lsm_scout_borrow(lsm_scout *self, const lsm_tuning *tuning, const lsm_candidate *tuned)
+{
+    const bool same = tuning->spec->smoother == self->family.smoother &&
+                      strcmp(tuning->spec->kernel, self->family.kernel) == 0 &&
+                      tuning->scoring.criterion == &lsm_reml && tuning->tune_bandwidths &&
+                      tuning->tune_gamma && !tuning->shared;
+    if (same) {
+        self->tuned = *tuned;
+    }
+    return same;
+}
+
+static double heaviest_cell(const lsm_summary *summary, double spacing)
+{
+    double heaviest = 2 * summary->weight * spacing;
+    for (size_t i = 0; i < summary->tally->cells.count; i++) {
+        const lsm_cell *cell = lsm_list_at(&summary->tally->cells, i);
+        heaviest = fmax(heaviest, cell->moments[0]);
+    }
+    return heaviest;
+}
+
+/* Halve the knots' spacing until, even where the data are densest, the pilot bends little between.
+ */
+static lissom_status tune_spline(const lsm_job *job, lsm_store *store, lsm_scout *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_spec spline = {.smoother = &lsm_spline, .kernel = lsm_matern32.name, .degree = -1};
+    const lsm_tuning tuning = {
+        .spec = &spline, .scoring = {.criterion = &lsm_reml, .store = store}, .tune_gamma = true};
+    const double start = exp2(floor(log2(fmin(self->tuned.setting.bandwidth[0], 0.125))));
+    lsm_candidate best = {.setting = {.bandwidth = {start}, .gamma = 0.01}};
+    double *spacing = best.setting.bandwidth;
+    const lsm_summary *summary = NULL;
+
+    while (true) {
+        LSM_TRY(lsm_try(job, &tuning, &best));
+        LSM_TRY(lsm_store_summary(job, store, spacing, &summary));
+        /* With next to no noise a spline interpolates, and only the Gaussian fit sees the noise. */
+        const double squares = fmax(best.penalised, self->tuned.penalised);
+        self->sigma = sqrt(squares / (summary->rows - 1));
+        self->pilot = (lsm_recipe){spline, best.setting};
+        self->pilot.setting.gamma =
+            fmax(GAMMA_FACTOR * best.setting.gamma * (squares > 0 ? best.penalised / squares : 1),
+                 LEAST_SPLINE_STRENGTH * pow(*spacing, 3) / summary->weight);
+        if (self->pilot.setting.gamma * heaviest_cell(summary, *spacing) < 16 ||
+            2 * best.rank > MAX_SPLINE_RANK || (double)best.rank > 3 * summary->rows ||
+            *spacing <= ldexp(1, -LSM_MAX_LEVEL)) {
+            break;
+        }
+        *spacing /= 2;
+        best.setting.gamma /= 8;
+    }
+    if (2 * best.df < summary->rows) {
+        self->best = (lsm_recipe){spline, best.setting};
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = lsm_store_frame(store);
+    const bool line = is_line(&self->family);
+    const lsm_tuning tuning = {.spec = &self->family,
+                               .scoring = {.criterion = &lsm_reml, .store = store},
+                               .tune_bandwidths = !line && !warm,
+                               .tune_gamma = !line};
+    const lsm_summary *summary = NULL;
+    lsm_setting *setting = &self->tuned.setting;
+
+    /* Whoever asks for a line gets the band of a line, which without the penalty has no bias. */
+    for (size_t j = 0; line && j < frame->inputs; j++) {
+        setting->bandwidth[j] = lsm_axis_spread(&frame->input[j]);
+        setting->gamma = 1e7 / (double)frame->rows;
+    }
+    LSM_TRY(line ? lsm_try(job, &tuning, &self->tuned) : lsm_tune(job, &tuning, &self->tuned));
+    LSM_TRY(lsm_store_summary(job, store, (double[]){1, 1, 1}, &summary));
+    const double rows = summary->rows;
+    self->best = self->pilot = (lsm_recipe){self->family, *setting};
+    /* REML's estimate keeps some degrees of freedom even if the fit interpolates. */
+    self->nu = fmax(rows - self->tuned.df, line ? 1 : (rows - 1) / 2);
+    self->sigma = sqrt(line ? self->tuned.rss / self->nu : self->tuned.penalised / (rows - 1));
+    if (!line && frame->inputs == 1) {
+        LSM_TRY(tune_spline(job, store, self));
+    } else if (!line) {
+        lsm_scale(frame->inputs, NARROWING, self->pilot.setting.bandwidth);
+        self->pilot.setting.gamma = fmax(setting->gamma, LEAST_STRENGTH / rows);
+    }
+out:
+    return status;
+}

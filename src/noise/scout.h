@@ -1,0 +1,33 @@
+/*
+ * The scout: a fit that is always tuned by REML, whatever the user asks of the curve itself. Its
+ * residuals show the noise, and made to smooth less it becomes the pilot of the default band.
+ */
+#ifndef LISSOM_NOISE_SCOUT_H
+#define LISSOM_NOISE_SCOUT_H
+
+#include "tune/tune.h"
+
+/* A smoother with its parameters. */
+typedef struct lsm_recipe {
+    lsm_spec spec;
+    lsm_setting setting;
+} lsm_recipe;
+
+typedef struct lsm_scout {
+    lsm_spec family;     /* the LS-SVM that is tuned first */
+    lsm_candidate tuned; /* its best setting; of rank 0 until there is one */
+    lsm_recipe best;     /* the fit whose residuals are best trusted */
+    lsm_recipe pilot;
+    double sigma, nu; /* the noise at weight 1, and its degrees of freedom */
+} lsm_scout;
+
+/* A scout for models of this spec, not yet tuned. */
+lsm_scout lsm_scout_start(const lsm_spec *model);
+
+/* Take over the model's own search if it was the very one that the scout would make. */
+bool lsm_scout_borrow(lsm_scout *self, const lsm_tuning *tuning, const lsm_candidate *tuned);
+
+/* Tune on a store. A `warm` scout moves its bandwidths little or not at all. */
+lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self);
+
+#endif

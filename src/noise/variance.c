@@ -1,0 +1,216 @@
+#include "noise/variance.h"
+
+#include "base/vector.h"
+#include "kernel/local.h"
+
+enum { ROWS_A_GROUP = 4, BAND = 4, SCORING_ROUNDS = 6 };
+
+static double term_at(const lsm_variance_term *term, double x)
+{
+    const size_t k = lsm_knots_below(term->centre + 1, term->count - 2, x);
+    const double t = (x - term->centre[k]) / (term->centre[k + 1] - term->centre[k]);
+    return term->log_variance[k] +
+           lsm_clamp(t, 0, 1) * (term->log_variance[k + 1] - term->log_variance[k]);
+}
+
+LSM_VECTORISED static void exponentiate(size_t count, double power, double *values)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        values[i] = exp(power * values[i]);
+    }
+}
+
+void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, double *values)
+{
+    lsm_fill(x.rows, self->count == 0 ? 1 : 0, values);
+    for (const lsm_variance_term *term = self->terms; term < self->terms + self->count; term++) {
+        for (size_t i = 0; i < x.rows; i++) {
+            values[i] += term_at(term, LSM_AT(x, i, term->input));
+        }
+    }
+    if (self->count > 0) {
+        exponentiate(x.rows, power, values);
+    }
+}
+
+void lsm_groups_cut(size_t count, double *x, lsm_groups *self)
+{
+    const size_t wanted = lsm_max(2, lsm_min(LSM_MAX_GROUPS, count / ROWS_A_GROUP));
+    *self = (lsm_groups){.count = 1};
+    lsm_sort(count, x);
+    for (size_t k = 1; k < wanted && count > 0; k++) {
+        const double edge = x[k * count / wanted];
+        if (edge > (self->count > 1 ? self->edge[self->count - 2] : x[0])) {
+            self->edge[self->count++ - 1] = edge;
+        }
+    }
+}
+
+/*
+ * A smoother of one value a group, with known precisions. Its prior penalises second differences
+ * and, over a quarter of the range, first ones: a trend is not carried on without end.
+ */
+static lsm_banded group_smoother(lsm_pool *pool, size_t count, const double *precision)
+{
+    lsm_banded self = lsm_banded_new(pool, count, BAND);
+    const double first = lsm_square(4 / (double)count);
+
+    self.prior = lsm_banded_room(pool, &self, BAND);
+    if (pool->failed) {
+        return self;
+    }
+    self.prior[0] = 1;
+    for (size_t k = 0; k < count; k++) {
+        const double slope[] = {1, -1, 0, 0, 1}, bend[] = {1, -2, 1, 0, 4, -2, 0, 0, 1};
+        lsm_add_scaled(k + 1 < count ? 5 : 0, first, slope, self.prior + k * BAND);
+        lsm_add_scaled(k + 2 < count ? 9 : 0, 1, bend, self.prior + k * BAND);
+        self.gram[k * BAND] = self.sums[k] = precision[k];
+        self.weight += precision[k];
+    }
+    return self;
+}
+
+/* Leave the smoother solved at the best gamma. Gives the evidence against a constant. */
+static double smooth_groups(lsm_banded *self, const double *values)
+{
+    const double stiffest = 1e-3 / (self->weight * pow((double)self->size, 3) / 100);
+    double flat = 0, best = INFINITY, best_gamma = stiffest;
+
+    self->total = self->squares = 0;
+    for (size_t k = 0; k < self->size; k++) {
+        self->target[k] = self->sums[k] * values[k];
+        self->total += self->target[k];
+        self->squares += self->target[k] * values[k];
+    }
+    for (int step = 0; step < 40 && ldexp(stiffest, step) < 100; step++) {
+        const double gamma = ldexp(stiffest, step);
+        const double score =
+            lsm_banded_solve(self, gamma) ? self->penalised + self->log_det : INFINITY;
+        flat = step == 0 ? score : flat;
+        if (score < best) {
+            best = score;
+            best_gamma = gamma;
+        } else if (score > best + 30) {
+            break;
+        }
+    }
+    lsm_banded_solve(self, best_gamma);
+    return isfinite(flat) ? flat - best : 0;
+}
+
+static lsm_group pool_groups(const lsm_groups *groups)
+{
+    lsm_group all = {0};
+    for (size_t k = 0; k < groups->count; k++) {
+        lsm_add_scaled(sizeof all / sizeof(double), 1, &groups->group[k].count, &all.count);
+    }
+    return all;
+}
+
+/* Absolute residuals are used, since a single large square could pass for a change. */
+lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, double *evidence)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_group all = pool_groups(groups);
+    const double mean = all.absolute / all.count;
+    const double spread = all.square / all.count / (mean * mean) - 1;
+    double precision[LSM_MAX_GROUPS], values[LSM_MAX_GROUPS];
+    lsm_pool pool = {0};
+
+    *evidence = 0;
+    if (groups->count < 2 || !(spread > 1e-9)) {
+        return LISSOM_OK;
+    }
+    for (size_t k = 0; k < groups->count; k++) {
+        const lsm_group *group = &groups->group[k];
+        precision[k] = group->count / spread;
+        values[k] = group->count > 0 ? group->absolute / group->count / mean - 1 : 0;
+    }
+    lsm_banded smoother = group_smoother(&pool, groups->count, precision);
+    LSM_TRY(lsm_pool_check(&pool, job));
+    *evidence = smooth_groups(&smoother, values);
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* The variance of r^2 over its squared mean, pooled within the groups: 2 for normal noise. */
+static double dispersion(const lsm_groups *groups)
+{
+    double found = 0, normal = 0;
+    for (const lsm_group *group = groups->group; group < groups->group + groups->count; group++) {
+        if (group->count > 1 && group->square > 0) {
+            found += lsm_square(group->count / group->square) * group->fourth;
+            normal += 3 * lsm_square(group->count) / (group->count + 2);
+        }
+    }
+    return normal > 0 ? lsm_clamp(3 * found / normal - 1, 2, 20) : 2;
+}
+
+static lsm_variance_term *term_of(lsm_variance *self, size_t input)
+{
+    for (size_t k = 0; k < self->count; k++) {
+        if (self->terms[k].input == input) {
+            return &self->terms[k];
+        }
+    }
+    return self->count < LSM_MAX_VARIANCE_TERMS ? &self->terms[self->count] : NULL;
+}
+
+lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t input,
+                                 const lsm_groups *groups, double floor)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_variance_term *old = term_of(self, input), term = {.input = input};
+    const bool fresh = old == self->terms + self->count;
+    const double spread = dispersion(groups);
+    double variance[LSM_MAX_GROUPS], precision[LSM_MAX_GROUPS], working[LSM_MAX_GROUPS];
+    double mean = 0, rows = 0, mean_precision = 0;
+    lsm_pool pool = {0};
+
+    for (size_t k = 0; old != NULL && k < groups->count; k++) {
+        const lsm_group *group = &groups->group[k];
+        const double centre = group->x / group->count;
+        if (group->count > 0 && (term.count == 0 || centre > term.centre[term.count - 1])) {
+            term.centre[term.count] = centre;
+            variance[term.count] =
+                group->square / group->count * (fresh ? 1 : exp(term_at(old, centre)));
+            precision[term.count] = group->count / spread;
+            mean += group->count * variance[term.count++];
+            rows += group->count;
+        }
+    }
+    if (term.count < 2 || !(mean > 0)) {
+        return LISSOM_OK;
+    }
+    lsm_banded smoother = group_smoother(&pool, term.count, precision);
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t k = 0; k < term.count; k++) {
+        variance[k] = variance[k] * rows / mean + floor;
+        working[k] = log(variance[k]) + 0.5 / fmax(precision[k], 0.5);
+    }
+    /* Fisher scoring from a smooth of the logarithms, with steps held short of overshooting. */
+    for (int round = 0; round < SCORING_ROUNDS; round++) {
+        smooth_groups(&smoother, working);
+        for (size_t k = 0; k < term.count; k++) {
+            term.log_variance[k] = smoother.intercept + smoother.coefficients[k];
+            working[k] =
+                term.log_variance[k] + fmin(variance[k] * exp(-term.log_variance[k]) - 1, 6);
+        }
+    }
+    lsm_banded_invert(&smoother);
+    term.df = smoother.df;
+    /* The reference level keeps the mean weight at 1. */
+    for (size_t k = 0; k < term.count; k++) {
+        mean_precision += precision[k] * exp(-term.log_variance[k]) / smoother.weight;
+    }
+    for (size_t k = 0; k < term.count; k++) {
+        term.log_variance[k] += log(mean_precision);
+    }
+    *old = term;
+    self->count += fresh;
+out:
+    lsm_pool_free(&pool);
+    return status;
+}

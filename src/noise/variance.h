@@ -1,0 +1,53 @@
+/*
+ * The variance function: the log of the noise's variance is a sum of one smooth term an input.
+ *
+ * Each input is cut into groups of equal size. A term is a gamma-type smooth, on the scale of
+ * ranks, of the groups' squared residuals, and is straight between the groups' centres.
+ */
+#ifndef LISSOM_NOISE_VARIANCE_H
+#define LISSOM_NOISE_VARIANCE_H
+
+#include "linalg/matrix.h"
+
+enum { LSM_MAX_GROUPS = 128, LSM_MAX_VARIANCE_TERMS = 6 };
+
+typedef struct lsm_variance_term {
+    size_t input, count;
+    double centre[LSM_MAX_GROUPS], log_variance[LSM_MAX_GROUPS];
+    double df;
+} lsm_variance_term;
+
+/* With no terms the variance is 1 everywhere. */
+typedef struct lsm_variance {
+    size_t count;
+    lsm_variance_term terms[LSM_MAX_VARIANCE_TERMS];
+} lsm_variance;
+
+/* The variance at the rows of x, over that at the reference level, to the given power. */
+void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, double *values);
+
+/* Sums over a group of residuals r, each standardised by the whole function as it stands. */
+typedef struct lsm_group {
+    double count, x, absolute, square, fourth;
+} lsm_group;
+
+typedef struct lsm_groups {
+    size_t count;
+    double edge[LSM_MAX_GROUPS]; /* the lowest x of each but the first */
+    lsm_group group[LSM_MAX_GROUPS];
+} lsm_groups;
+
+/* Edges at quantiles of `x`, which is sorted in place. Equal values share a group. */
+void lsm_groups_cut(size_t count, double *x, lsm_groups *self);
+
+/* Twice the log likelihood ratio for the claim that |r| changes along the groups. */
+lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, double *evidence);
+
+/*
+ * Add the input's term, or fit it anew, from groups taken under the function as it stands. No
+ * group's variance is taken below `floor` times the mean.
+ */
+lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t input,
+                                 const lsm_groups *groups, double floor);
+
+#endif

@@ -1,0 +1,36 @@
+#include "sample/glimpse.h"
+
+#include <math.h>
+
+enum { MOST_ROWS = 4096 };
+
+lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
+                                 lsm_matrix *rows)
+{
+    lissom_status status = LISSOM_OK;
+    const lissom_data *data = sample->data;
+    const lsm_frame *frame = sample->frame;
+    const size_t inputs = frame->inputs, wanted = lsm_min(frame->rows, MOST_ROWS);
+    const size_t tries = frame->rows <= MOST_ROWS ? data->rows : wanted * data->rows / frame->rows;
+    size_t kept = 0;
+
+    *rows = lsm_matrix_new(pool, wanted, inputs + 2);
+    LSM_TRY(lsm_pool_check(pool, job));
+    for (size_t k = 0; k < tries && kept < wanted; k++) {
+        /* The offset keeps a file that repeats itself from showing one part only. */
+        const double offset = tries < data->rows ? fmod((double)k * 0.6180339887498949, 1) : 0.5;
+        const size_t row = (size_t)(((double)k + offset) * (double)data->rows / (double)tries);
+        const double w = data->weights.values != NULL ? lsm_data_value(&data->weights, row) : 1;
+        double sum = (lsm_data_value(&data->response, row) - frame->origin) / frame->unit;
+        LSM_AT(*rows, kept, inputs) = sum;
+        LSM_AT(*rows, kept, inputs + 1) = w / frame->weight_unit;
+        for (size_t j = 0; j < inputs; j++) {
+            sum += LSM_AT(*rows, kept, j) =
+                lsm_axis_scale(&frame->input[j], lsm_data_value(&data->input[j], row));
+        }
+        kept += w > 0 && !isnan(sum);
+    }
+    rows->rows = kept;
+out:
+    return status;
+}
