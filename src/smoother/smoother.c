@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-static const lsm_smoother *const smoothers[] = {&lsm_lssvm, &lsm_spline};
+static const lsm_smoother *const smoothers[] = {&lsm_lssvm, &lsm_spline, &lsm_nadaraya_watson,
+                                                &lsm_local_poly, &lsm_priestley_chao};
 
 const lsm_smoother *lsm_smoother_find(const char *name)
 {

@@ -116,6 +116,7 @@ struct lsm_smoother {
 };
 
 extern const lsm_smoother lsm_lssvm, lsm_spline;
+extern const lsm_smoother lsm_nadaraya_watson, lsm_local_poly, lsm_priestley_chao;
 
 /* NULL if there is none of that name. */
 const lsm_smoother *lsm_smoother_find(const char *name);
