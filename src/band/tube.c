@@ -1,120 +1,159 @@
 #include "band/tube.h"
 
+#include "band/direction.h"
+#include "band/freedom.h"
+#include "band/geometry.h"
+#include "band/maximum.h"
+#include "band/path.h"
 #include "base/distribution.h"
 #include "base/vector.h"
 
-enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
+/* The formula is whole up to FORMULA_INPUTS. The third term costs inputs^3 at each point. */
+enum { FORMULA_INPUTS = 3, THIRD_TERM_INPUTS = 12, ALL_TERMS = 4, FINEST = 6 };
 
-/* The angle over which a chord stands for the path; the error is under a thousandth. */
-static const double LONGEST_ARC = 0.2;
+/* Rules are made finer until two in a row agree this well, or the next would be too much work. */
+typedef struct precision {
+    double volume, tail; /* shares of kappa0 and zeta0, and of 1 - level */
+    double work;
+} precision;
 
-/* Of a path with far more degrees of freedom than this, only a sample of stretches is measured. */
-static const double MEASURED_DF = 100;
+static const precision FOR_CONSTANTS = {0.004, 0.01, 4e9}, FOR_CRITICAL = {INFINITY, 0.04, 1e9};
 
-typedef struct path {
-    const lsm_process *process;
-    int slope;
-} path;
+/* When the last two rules differ by more than this share of 1 - level, neither is trusted. */
+static const double UNSETTLED = 0.25;
 
-static lissom_status directions(const lsm_job *job, const path *self, double *x, lsm_matrix unit)
-{
-    const lissom_status status =
-        self->process->evaluate(job, self->process, lsm_matrix_over(x, unit.columns, 1),
-                                self->slope, &(lsm_errors){.factor = unit});
-    for (size_t i = 0; status == LISSOM_OK && i < unit.columns; i++) {
-        double *column = lsm_column(unit, i);
-        lsm_scale(unit.rows, 1 / sqrt(lsm_dot(unit.rows, column, column)), column);
-    }
-    return status;
-}
-
-/* The length of T between the points x, whose steps are cut finer until each is a short arc. */
-static lissom_status add_length(const lsm_job *job, const path *self, double *x, size_t count,
-                                int depth, double *length)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    const lsm_matrix unit = lsm_matrix_new(&pool, self->process->size, count);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(directions(job, self, x, unit));
-    for (size_t i = 1; i < count; i++) {
-        const double cosine = lsm_dot(unit.rows, lsm_column(unit, i - 1), lsm_column(unit, i));
-        const double angle = acos(lsm_clamp(cosine, -1, 1));
-        if (!(angle > LONGEST_ARC) || depth == MAX_DEPTH) {
-            /* Where the process has no variance or no value, it has no length either. */
-            *length += isnan(angle) ? 0 : angle;
-            continue;
-        }
-        const size_t steps = (size_t)ceil(1.5 * angle / LONGEST_ARC);
-        double finer[32];
-        for (size_t k = 0; k <= steps; k++) {
-            finer[k] = x[i - 1] + (x[i] - x[i - 1]) * (double)k / (double)steps;
-        }
-        LSM_TRY(add_length(job, self, finer, steps + 1, depth + 1, length));
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-/* The same length from the speed of T, which local moments give, at the middles of `steps` steps.
- */
-static double local_length(const path *self, double from, double to, size_t steps)
-{
-    const double step = (to - from) / (double)steps, nudge = 1e-3 * step;
-    double length = 0;
-    for (size_t k = 0; k < steps && step > 0; k++) {
-        const lsm_posterior at = self->process->posterior(
-            self->process, from + ((double)k + 0.5) * step, self->slope != LSM_NO_SLOPE, nudge);
-        const double turn =
-            at.change_variance / at.variance - lsm_square(at.covariance / at.variance);
-        length += turn > 0 ? sqrt(turn) * step / nudge : 0;
-    }
-    return length;
-}
+typedef struct formula {
+    const lsm_tube *tube;
+    size_t inputs, terms;
+} formula;
 
 static double exceedance(double c, const void *context)
 {
-    const lsm_tube *tube = context;
-    return tube->kappa0 / M_PI * exp(-tube->nu / 2 * log1p(c * c / tube->nu)) +
-           tube->zeta0 / 2 * lsm_f_tail(c * c, 1, tube->nu);
+    const formula *self = context;
+    const lsm_tube *tube = self->tube;
+    const double weights[ALL_TERMS] = {tube->kappa0, tube->zeta0 / 2,
+                                       (tube->kappa2 + tube->zeta1 + tube->m0) / (2 * M_PI),
+                                       1 - tube->zeta0 / (4 * M_PI)};
+    double sum = 0;
+    for (size_t k = 0; k < self->terms && k <= self->inputs; k++) {
+        const double order = (double)(self->inputs + 1 - k);
+        const double tail = order == 2 ? exp(-tube->nu / 2 * log1p(c * c / tube->nu))
+                                       : lsm_f_tail(c * c / order, order, tube->nu);
+        sum += isnan(weights[k]) ? 0 : weights[k] * tgamma(order / 2) / pow(M_PI, order / 2) * tail;
+    }
+    return sum;
+}
+
+/* NaN if the formula has no root above the pointwise value. */
+static double find_root(const formula *self, double level)
+{
+    const double pointwise = lsm_t_critical(1 - level, self->tube->nu);
+    return exceedance(pointwise, self) >= 1 - level
+               ? lsm_solve_falling(exceedance, self, 1 - level, pointwise, 1e12)
+               : NAN;
+}
+
+/* Fill in the constants. They are `trusted` if they settled, and the region is the whole box. */
+static lissom_status measure_constants(const lsm_job *job, const lsm_process *process, int slope,
+                                       double level, lsm_tube *tube, bool *trusted)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = process->summary->nodes.columns;
+    const bool whole = inputs <= FORMULA_INPUTS;
+    const precision *goal =
+        process->fit != NULL || tube->terms > 0 ? &FOR_CONSTANTS : &FOR_CRITICAL;
+    const double affordable = lsm_affordable_points(process, goal->work);
+    const formula now = {tube, inputs, whole ? ALL_TERMS : 1};
+    lsm_geometry geometry = {.process = process,
+                             .slope = slope,
+                             .third = whole || (tube->terms == 3 && inputs <= THIRD_TERM_INPUTS)};
+    double change = INFINITY;
+
+    LSM_TRY(lsm_geometry_start(job, &geometry));
+    for (unsigned fineness = 0; fineness <= FINEST; fineness++) {
+        const lsm_tube before = *tube;
+        lsm_constants found;
+        /* Two rules are needed to tell whether the critical value can rest on them. */
+        if (fineness > (whole ? 1 : 0) && lsm_geometry_cost(&geometry, fineness) > affordable) {
+            break;
+        }
+        LSM_TRY(lsm_geometry_measure(job, &geometry, fineness, &found));
+        tube->kappa0 = found.kappa0;
+        tube->zeta0 = found.zeta0;
+        tube->kappa2 = found.kappa2;
+        tube->zeta1 = found.zeta1;
+        tube->m0 = found.m0;
+        if (fineness == 0) {
+            continue;
+        }
+        const double c = find_root(&now, level);
+        change =
+            isnan(c)
+                ? 0
+                : fabs(exceedance(c, &(formula){&before, inputs, now.terms}) / (1 - level) - 1);
+        if (change < goal->tail &&
+            fabs(before.kappa0 - tube->kappa0) <= goal->volume * (tube->kappa0 + 1e-3) &&
+            fabs(before.zeta0 - tube->zeta0) <= goal->volume * (tube->zeta0 + 1e-3)) {
+            break;
+        }
+    }
+    *trusted = whole && !geometry.holed && change < UNSETTLED;
+out:
+    return status;
+}
+
+static lissom_status measure_box(const lsm_job *job, const lsm_process *process, int slope,
+                                 double level, uint64_t seed, lsm_tube *tube)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = process->summary->nodes.columns;
+    double nu = NAN, simulated = 0;
+    bool trusted = false;
+
+    if (process->fit != NULL) {
+        LSM_TRY(lsm_residual_freedom(job, process->fit, &nu));
+    }
+    tube->nu = isfinite(nu) && nu >= 1 ? nu : process->nu;
+    if (process->size > 0 && (inputs <= FORMULA_INPUTS || tube->terms > 0)) {
+        LSM_TRY(measure_constants(job, process, slope, level, tube, &trusted));
+    }
+    /* Of the values below, fmax passes over those that are NaN. */
+    tube->critical =
+        inputs <= FORMULA_INPUTS ? find_root(&(formula){tube, inputs, ALL_TERMS}, level) : NAN;
+    if (!trusted || isnan(tube->critical)) {
+        LSM_TRY(lsm_maximum_in_box(job, &(lsm_maximum){process, slope, level, tube->nu, seed},
+                                   &simulated));
+    }
+    if (tube->terms > 0) {
+        tube->critical =
+            fmax(tube->critical, find_root(&(formula){tube, inputs, (size_t)tube->terms}, level));
+    }
+    tube->simulated = !(tube->critical >= simulated);
+    tube->critical = fmax(tube->critical, simulated);
+out:
+    return status;
 }
 
 lissom_status lsm_tube_measure(const lsm_job *job, const lsm_process *process, int slope,
                                double level, uint64_t seed, lsm_tube *tube)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_matrix nodes = process->summary->nodes;
-    const path self = {.process = process, .slope = slope};
-    double x[EVEN_STEPS + 1 + NODE_STEPS];
 
-    /* Even steps alone could stride over a cluster of the data. */
-    for (size_t k = 0; k <= EVEN_STEPS; k++) {
-        x[k] = (double)k / EVEN_STEPS;
+    *tube = (lsm_tube){.terms = tube->terms,
+                       .kappa0 = NAN,
+                       .zeta0 = NAN,
+                       .kappa2 = NAN,
+                       .zeta1 = NAN,
+                       .m0 = NAN,
+                       .nu = process->nu};
+    if (process->summary->nodes.columns > 1) {
+        return measure_box(job, process, slope, level, seed, tube);
     }
-    for (size_t k = 0; k < NODE_STEPS; k++) {
-        x[EVEN_STEPS + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * (size_t)NODE_STEPS)];
-    }
-    lsm_sort(sizeof x / sizeof x[0], x);
-    (void)seed;
-    *tube = (lsm_tube){.zeta0 = 2, .kappa2 = NAN, .zeta1 = NAN, .m0 = NAN, .nu = process->nu};
-    const double share = MEASURED_DF / process->df;
-    const size_t count = sizeof x / sizeof x[0];
-    const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;
-    for (size_t k = 1; local && k < count; k++) {
-        tube->kappa0 += local_length(&self, x[k - 1], x[k], 1 + (size_t)fmin(process->df / 20, 30));
-    }
-    if (!local && !sampled) {
-        LSM_TRY(add_length(job, &self, x, count, 0, &tube->kappa0));
-    }
-    for (size_t k = 1; sampled && k < count; k++) {
-        const double middle = (x[k - 1] + x[k]) / 2, half = share * (x[k] - x[k - 1]) / 2;
-        double length = 0;
-        LSM_TRY(add_length(job, &self, (double[]){middle - half, middle + half}, 2, 0, &length));
-        tube->kappa0 += length / share;
-    }
-    tube->critical = lsm_solve_falling(exceedance, tube, 1 - level, 1e-9, 1e12);
+    /* With both terms positive, there is always a root, and it is at least the pointwise value. */
+    tube->zeta0 = 2;
+    LSM_TRY(lsm_path_length(job, process, slope, &tube->kappa0));
+    tube->critical =
+        lsm_solve_falling(exceedance, &(formula){tube, 1, ALL_TERMS}, 1 - level, 1e-9, 1e12);
 out:
     return status;
 }

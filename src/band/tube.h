@@ -10,6 +10,11 @@
 #include <stdint.h>
 
 typedef struct lsm_tube {
+    /*
+     * The one field that is read: 0, or 1 to 3 to have that many terms of the formula measured for
+     * any number of inputs. Their root is taken only where it is above the usual critical value.
+     */
+    int terms;
     double kappa0;            /* the volume of the image of the box under T = factor / |factor| */
     double zeta0;             /* that of its boundary */
     double kappa2, zeta1, m0; /* the third term, for two inputs or more; NaN if not measured */

@@ -1,0 +1,99 @@
+#include "band/path.h"
+
+#include "band/direction.h"
+#include "base/vector.h"
+
+enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
+
+/* The angle over which a chord stands for the path; the error is under a thousandth. */
+static const double LONGEST_ARC = 0.2;
+
+/* Of a path with far more degrees of freedom than this, only a sample of stretches is measured. */
+static const double MEASURED_DF = 100;
+
+typedef struct path {
+    const lsm_process *process;
+    int slope;
+} path;
+
+/* The length of T between the points x, whose steps are cut finer until each is a short arc. */
+static lissom_status add_length(const lsm_job *job, const path *self, double *x, size_t count,
+                                int depth, double *length)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const lsm_matrix unit = lsm_matrix_new(&pool, self->process->size, count);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_directions(job, self->process, lsm_matrix_over(x, count, 1), self->slope, unit));
+    for (size_t i = 1; i < count; i++) {
+        const double cosine = lsm_dot(unit.rows, lsm_column(unit, i - 1), lsm_column(unit, i));
+        const double angle = acos(lsm_clamp(cosine, -1, 1));
+        if (!(angle > LONGEST_ARC) || depth == MAX_DEPTH) {
+            /* Where the process has no variance or no value, it has no length either. */
+            *length += isnan(angle) ? 0 : angle;
+            continue;
+        }
+        const size_t steps = (size_t)ceil(1.5 * angle / LONGEST_ARC);
+        double finer[32];
+        for (size_t k = 0; k <= steps; k++) {
+            finer[k] = x[i - 1] + (x[i] - x[i - 1]) * (double)k / (double)steps;
+        }
+        LSM_TRY(add_length(job, self, finer, steps + 1, depth + 1, length));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* The same length from the speed of T, which local moments give, at the middles of `steps` steps.
+ */
+static double local_length(const path *self, double from, double to, size_t steps)
+{
+    const double step = (to - from) / (double)steps, nudge = 1e-3 * step;
+    double length = 0;
+    for (size_t k = 0; k < steps && step > 0; k++) {
+        const lsm_posterior at = self->process->posterior(
+            self->process, from + ((double)k + 0.5) * step, self->slope != LSM_NO_SLOPE, nudge);
+        const double turn =
+            at.change_variance / at.variance - lsm_square(at.covariance / at.variance);
+        length += turn > 0 ? sqrt(turn) * step / nudge : 0;
+    }
+    return length;
+}
+
+lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, int slope,
+                              double *kappa0)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_matrix nodes = process->summary->nodes;
+    const path self = {.process = process, .slope = slope};
+    double x[EVEN_STEPS + 1 + NODE_STEPS];
+
+    /* Even steps alone could stride over a cluster of the data. */
+    for (size_t k = 0; k <= EVEN_STEPS; k++) {
+        x[k] = (double)k / EVEN_STEPS;
+    }
+    for (size_t k = 0; k < NODE_STEPS; k++) {
+        x[EVEN_STEPS + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * (size_t)NODE_STEPS)];
+    }
+    lsm_sort(sizeof x / sizeof x[0], x);
+    *kappa0 = 0;
+    const double share = MEASURED_DF / process->df;
+    const size_t count = sizeof x / sizeof x[0];
+    const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;
+    for (size_t k = 1; local && k < count; k++) {
+        *kappa0 += local_length(&self, x[k - 1], x[k], 1 + (size_t)fmin(process->df / 20, 30));
+    }
+    if (!local && !sampled) {
+        LSM_TRY(add_length(job, &self, x, count, 0, kappa0));
+    }
+    for (size_t k = 1; sampled && k < count; k++) {
+        const double middle = (x[k - 1] + x[k]) / 2, half = share * (x[k] - x[k - 1]) / 2;
+        double length = 0;
+        LSM_TRY(add_length(job, &self, (double[]){middle - half, middle + half}, 2, 0, &length));
+        *kappa0 += length / share;
+    }
+out:
+    return status;
+}
