@@ -178,13 +178,23 @@ static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, 
             return LISSOM_OK;
         }
     }
-    if (source == NULL && self->sample.data == NULL) {
-        *found = finest_kept(self, grain.form);
-        return LISSOM_OK;
-    }
+    entry *kept =
+        source == NULL && self->sample.data == NULL ? finest_kept(self, grain.form) : NULL;
     lsm_grain finer = grain;
     for (size_t j = 0; j < frame->inputs; j++) {
-        finer.level[j] += grain.level[j] < level_read(frame, grain.level[j]);
+        const int finest =
+            kept != NULL ? kept->tally.grain.level[j] : level_read(frame, grain.level[j]);
+        finer.level[j] = grain.level[j] < finest ? grain.level[j] + 1 : finest;
+    }
+    if (kept != NULL && (grain.form != LSM_CELLS || kept->tally.grain.form != LSM_CELLS)) {
+        *found = kept;
+        return LISSOM_OK;
+    }
+    for (size_t j = 0; j < frame->inputs; j++) {
+        if (finer.level[j] < grain.level[j]) {
+            grain.level[j] = finer.level[j];
+            return find(job, self, grain, found);
+        }
     }
     if (source == NULL && grain.form == LSM_CELLS &&
         memcmp(finer.level, grain.level, sizeof grain.level) != 0) {

@@ -36,7 +36,8 @@ const lsm_summary *lsm_store_exact(const lsm_store *self);
 
 /*
  * A summary whose cells are no wider than width[j], or the exact one if cells cannot serve.
- * With neither rows nor an exact tally to draw on, it is the finest that the store was given.
+ * With neither rows nor an exact tally to draw on, it is no finer than the finest that the store
+ * was given.
  */
 lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
                                 const lsm_summary **summary);
