@@ -10,7 +10,7 @@
 #include "base/sobol.h"
 #include "base/vector.h"
 
-enum { DRAWS = 128, ROUGH_TRIALS = 1024, TRIALS = 16384, TASK_TRIALS = 1024, ROUGH_ROUNDS = 3 };
+enum { DRAWS = 128, ROUGH_TRIALS = 1024, TRIALS = 8192, TASK_TRIALS = 1024, ROUGH_ROUNDS = 3 };
 enum { FEWEST_POINTS = 512, USUAL_LIMIT = 1024, MOST_POINTS = 2048, POINTS_PER_DF = 16 };
 
 /* Added to each variance, so that the correlations of any points have a Cholesky factor. */

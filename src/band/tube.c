@@ -98,6 +98,10 @@ static lissom_status measure_constants(const lsm_job *job, const lsm_process *pr
         }
     }
     *trusted = whole && !geometry.holed && change < UNSETTLED;
+    if (whole && !*trusted) {
+        /* Second differences run wild at the rim of a hole, and the identity fails around one. */
+        tube->kappa2 = tube->zeta1 = tube->m0 = NAN;
+    }
 out:
     return status;
 }
