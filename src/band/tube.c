@@ -27,19 +27,26 @@ typedef struct formula {
     size_t inputs, terms;
 } formula;
 
+/* A constant that was not measured counts for nothing. */
+static double known(double constant)
+{
+    return isnan(constant) ? 0 : constant;
+}
+
 static double exceedance(double c, const void *context)
 {
     const formula *self = context;
     const lsm_tube *tube = self->tube;
     const double weights[ALL_TERMS] = {tube->kappa0, tube->zeta0 / 2,
-                                       (tube->kappa2 + tube->zeta1 + tube->m0) / (2 * M_PI),
+                                       (known(tube->kappa2 + tube->zeta1) + known(tube->m0)) /
+                                           (2 * M_PI),
                                        1 - tube->zeta0 / (4 * M_PI)};
     double sum = 0;
     for (size_t k = 0; k < self->terms && k <= self->inputs; k++) {
         const double order = (double)(self->inputs + 1 - k);
         const double tail = order == 2 ? exp(-tube->nu / 2 * log1p(c * c / tube->nu))
                                        : lsm_f_tail(c * c / order, order, tube->nu);
-        sum += isnan(weights[k]) ? 0 : weights[k] * tgamma(order / 2) / pow(M_PI, order / 2) * tail;
+        sum += known(weights[k]) * tgamma(order / 2) / pow(M_PI, order / 2) * tail;
     }
     return sum;
 }
@@ -51,6 +58,25 @@ static double find_root(const formula *self, double level)
     return exceedance(pointwise, self) >= 1 - level
                ? lsm_solve_falling(exceedance, self, 1 - level, pointwise, 1e12)
                : NAN;
+}
+
+/* By what share of 1 - level other constants miss it at the formula's root; NaN without a root. */
+static double disagreement(const formula *self, const lsm_tube *other, double level)
+{
+    const double c = find_root(self, level);
+    return isnan(c)
+               ? NAN
+               : fabs(exceedance(c, &(formula){other, self->inputs, self->terms}) / (1 - level) -
+                      1);
+}
+
+/* Where a window has corners, second differences can agree on a curvature that is not there. */
+static bool is_plausible(const formula *self, double level)
+{
+    lsm_tube flat = *self->tube;
+    flat.kappa2 = -3 * flat.kappa0;
+    flat.zeta1 = 0;
+    return self->inputs == 2 || disagreement(self, &flat, level) < UNSETTLED;
 }
 
 /* Fill in the constants. They are `trusted` if they settled, and the region is the whole box. */
@@ -86,21 +112,17 @@ static lissom_status measure_constants(const lsm_job *job, const lsm_process *pr
         if (fineness == 0) {
             continue;
         }
-        const double c = find_root(&now, level);
-        change =
-            isnan(c)
-                ? 0
-                : fabs(exceedance(c, &(formula){&before, inputs, now.terms}) / (1 - level) - 1);
+        change = known(disagreement(&now, &before, level));
         if (change < goal->tail &&
             fabs(before.kappa0 - tube->kappa0) <= goal->volume * (tube->kappa0 + 1e-3) &&
             fabs(before.zeta0 - tube->zeta0) <= goal->volume * (tube->zeta0 + 1e-3)) {
             break;
         }
     }
-    *trusted = whole && !geometry.holed && change < UNSETTLED;
+    *trusted = whole && !geometry.holed && change < UNSETTLED && is_plausible(&now, level);
     if (whole && !*trusted) {
         /* Second differences run wild at the rim of a hole, and the identity fails around one. */
-        tube->kappa2 = tube->zeta1 = tube->m0 = NAN;
+        tube->kappa2 = tube->zeta1 = NAN;
     }
 out:
     return status;
