@@ -115,7 +115,9 @@ static lissom_status take_option(arguments *self, int count, char **words, int *
                     word);
     }
     const char *dashes = option_dashes(option);
-    if (self->command == COMMAND_PREDICT && option->stage == LISSOM_STAGE_FIT) {
+    /* A saved model needs its plug-in named again; the library refuses any other smoother. */
+    if (self->command == COMMAND_PREDICT && option->stage == LISSOM_STAGE_FIT &&
+        strcmp(option->name, "smoother") != 0) {
         return FAIL(error, LISSOM_ERROR_USAGE,
                     "%s%s belongs to 'lissom fit'; 'predict' takes the band and output options",
                     dashes, option->name);

@@ -29,6 +29,10 @@ endfunction()
 # Built here to meet the project's warnings; tests/install builds it as a user does.
 add_executable(fit_curve examples/c/fit_curve.c)
 target_link_libraries(fit_curve PRIVATE lissom::shared m)
+add_library(pspline MODULE examples/plugin/pspline.c)
+set_target_properties(pspline PROPERTIES PREFIX "")
+target_include_directories(pspline PRIVATE include)
+target_link_libraries(pspline PRIVATE m)
 
 add_cmocka_folder(library)
 if(LISSOM_COMMAND)

@@ -13,6 +13,7 @@
 #include <lissom/data.h>
 #include <lissom/model.h>
 #include <lissom/options.h>
+#include <lissom/plugin.h>
 #include <lissom/result.h>
 #include <lissom/status.h>
 

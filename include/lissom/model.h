@@ -41,6 +41,18 @@ LISSOM_API lissom_status lissom_model_residuals(const lissom_model *model, const
                                                 const lissom_options *options,
                                                 lissom_result **residuals, lissom_error *error);
 
+/**
+ * The smoother's rows l(x): the fit at point p of `at` is the sum over the n rows i of `data` of
+ * rows[p * n + i] * y[i]. `rows` needs room for n values a point. With `at` NULL the points are the
+ * rows of `data`, which gives the smoother matrix.
+ *
+ * `data` holds the rows that were fitted, in any order. A dropped row gets 0. At a point that has a
+ * missing input, or that the data do not support, the whole row is NaN.
+ */
+LISSOM_API lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *data,
+                                           const lissom_data *at, const lissom_options *options,
+                                           double *rows, lissom_error *error);
+
 typedef enum lissom_format {
     LISSOM_FORMAT_TEXT,   /**< A few lines for a person. */
     LISSOM_FORMAT_JSON,   /**< One object for a program. */
@@ -59,7 +71,10 @@ LISSOM_API lissom_status lissom_model_summary(const lissom_model *model, const l
 LISSOM_API lissom_status lissom_model_save(const lissom_model *model, char **json,
                                            lissom_error *error);
 
-/** Open what lissom_model_save wrote. Its curves and bands are the same, bit for bit. */
+/**
+ * Open what lissom_model_save wrote. Its curves and bands are the same, bit for bit. The text never
+ * causes code to be loaded: a model of a plug-in opens only if `options` name that plug-in again.
+ */
 LISSOM_API lissom_status lissom_model_load(const char *json, size_t length,
                                            const lissom_options *options, lissom_model **model,
                                            lissom_error *error);

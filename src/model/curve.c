@@ -145,7 +145,7 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
                                  lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(options, error);
+    lsm_call call = lsm_model_call(model, options, error);
     const lsm_job *job = &call.job;
     lsm_places places = {0};
     lsm_footing footing = {0};

@@ -75,7 +75,7 @@ out:
     return status;
 }
 
-static lissom_status fit(const lsm_job *job, const lissom_data *data, const lissom_options *options,
+static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_options *options,
                          lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
@@ -84,6 +84,14 @@ static lissom_status fit(const lsm_job *job, const lissom_data *data, const liss
     lsm_candidate best = {0};
     double score = 0;
 
+    if (lsm_plugin_is_given(&options->plugin)) {
+        if (options->kernel.text[0] != '\0') {
+            return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                            "option 'kernel' does not apply to a plug-in");
+        }
+        LSM_TRY(lsm_model_plug_in(job, self, &options->plugin));
+        smoother = self->plugin.smoother.name;
+    }
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_model_own_names(job, self));
     self->spec.degree = (int)options->degree;

@@ -175,10 +175,43 @@ static lissom_status check_version(const lsm_job *job, json_t *root)
     return LISSOM_OK;
 }
 
-static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *self)
+/* The file holds only a plug-in's name. The code comes from the caller's options, or not at all. */
+static lissom_status read_plugin(lsm_job *job, const json_t *root, const lissom_options *options,
+                                 lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const char *name = json_string_value(json_object_get(root, "plugin"));
+    const bool given = lsm_plugin_is_given(&options->plugin);
+
+    if (name == NULL) {
+        return given || options->smoother.text[0] != '\0'
+                   ? lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                              "option 'smoother' applies only to a model fitted with a plug-in")
+                   : LISSOM_OK;
+    }
+    if (!given) {
+        return lsm_fail(
+            job->error, LISSOM_ERROR_USAGE,
+            "the model was fitted with the plug-in '%s', and never loads code by itself: "
+            "give the plug-in's path again as the option 'smoother'",
+            name);
+    }
+    LSM_TRY(lsm_model_plug_in(job, self, &options->plugin));
+    if (strcmp(name, self->plugin.smoother.name) != 0) {
+        status = lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                          "the model was fitted with the plug-in '%s', not '%s'", name,
+                          self->plugin.smoother.name);
+    }
+out:
+    return status;
+}
+
+static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options *options,
+                                lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     LSM_TRY(check_version(job, root));
+    LSM_TRY(read_plugin(job, root, options, self));
     LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
     LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
@@ -197,7 +230,10 @@ static lissom_status read_model(const lsm_job *job, json_t *root, lissom_model *
     LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
                           &self->pilot_fit));
 out:
-    return status == LISSOM_ERROR_NUMERIC ? damaged(job, "fit") : status;
+    /* A plug-in can fail for reasons of its own, which it has given. */
+    return status == LISSOM_ERROR_NUMERIC && !lsm_plugin_is_given(&options->plugin)
+               ? damaged(job, "fit")
+               : status;
 }
 
 lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,
@@ -215,7 +251,7 @@ lissom_status lissom_model_load(const char *json, size_t length, const lissom_op
                          problem.column, problem.text));
     }
     LSM_TRY(lsm_model_create(&call.job, model));
-    LSM_TRY(read_model(&call.job, root, *model));
+    LSM_TRY(read_model(&call.job, root, call.options, *model));
 out:
     if (status != LISSOM_OK) {
         lissom_model_free(*model);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self)
 {
@@ -23,8 +24,24 @@ void lissom_model_free(lissom_model *model)
             lsm_store_free(model->working);
         }
         lsm_store_free(model->store);
+        lsm_plugin_close(&model->plugin);
         lsm_pool_free_owner(&model->pool);
     }
+}
+
+lissom_status lsm_model_plug_in(lsm_job *job, lissom_model *self, const lsm_plugin_source *source)
+{
+    const lissom_status status = lsm_plugin_open(job, source, &self->plugin);
+    lsm_plugin_confine(&self->plugin, job);
+    return status;
+}
+
+lsm_call lsm_model_call(const lissom_model *self, const lissom_options *options,
+                        lissom_error *error)
+{
+    lsm_call call = lsm_call_begin(options, error);
+    lsm_plugin_confine(&self->plugin, &call.job);
+    return call;
 }
 
 lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self)
@@ -41,7 +58,10 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
                                 const char *kernel, lsm_spec *spec)
 {
     lissom_status status = LISSOM_OK;
-    spec->smoother = lsm_smoother_find(smoother);
+    const char *plugged = self->plugin.smoother.name;
+    spec->smoother = plugged != NULL && strcmp(smoother, plugged) == 0
+                         ? &self->plugin.smoother
+                         : lsm_smoother_find(smoother);
     spec->kernel = lsm_pool_copy_text(&self->pool, kernel);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     if (spec->smoother == NULL) {

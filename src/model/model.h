@@ -16,6 +16,7 @@ struct lissom_model {
 
     lsm_spec spec;
     lsm_setting setting;
+    lsm_plugin plugin; /* open only if it is the smoother */
     lsm_store *store;
     lsm_fit *fit;
 
@@ -30,6 +31,14 @@ struct lissom_model {
 };
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
+
+/* Load a plug-in, whose name then serves lsm_model_specify. It may confine the job to one thread.
+ */
+lissom_status lsm_model_plug_in(lsm_job *job, lissom_model *self, const lsm_plugin_source *source);
+
+/* Begin a public call that may evaluate the model's smoother. */
+lsm_call lsm_model_call(const lissom_model *self, const lissom_options *options,
+                        lissom_error *error);
 
 /* Make the frame's names the model's own. */
 lissom_status lsm_model_own_names(const lsm_job *job, lissom_model *self);

@@ -49,6 +49,17 @@ static lissom_status parse_text(const option *self, const char *text, void *fiel
     return LISSOM_OK;
 }
 
+/* A smoother's name or a plug-in's path, either of which replaces the other. */
+static lissom_status parse_smoother(const option *self, const char *text, void *field,
+                                    lissom_error *error)
+{
+    lissom_options *options = (lissom_options *)((char *)field - self->offset);
+    options->smoother = (lsm_word){0};
+    options->plugin = (lsm_plugin_source){0};
+    return lsm_plugin_is_path(text) ? lsm_plugin_from_path(&options->plugin, text, error)
+                                    : parse_word(self, text, field, error);
+}
+
 static lissom_status read_number(const option *self, const char *text, size_t length,
                                  double *number, lissom_error *error)
 {
@@ -120,8 +131,9 @@ out:
 // clang-format off
 static const option table[] = {
     {{"smoother", "auto|lssvm|nadaraya-watson|local-poly|priestley-chao",
-      "What to fit. The default, auto, is lssvm.", FIT},
-     parse_word, FIELD(smoother), 0, 0},
+      "What to fit. The default, auto, is lssvm. A path, such as ./pspline.so, loads a plug-in; "
+      "give it again to open a model saved with one.", FIT},
+     parse_smoother, FIELD(smoother), 0, 0},
     {{"kernel", "gauss|gauss4|rbf|linear|matern32|matern52|epanechnikov|biweight|tricube",
       "The kernel; gauss by default. LS-SVM takes the first six, and the local smoothers the first "
       "two and the last three.", FIT},
@@ -228,6 +240,16 @@ lissom_status lissom_options_set(lissom_options *options, const char *name, cons
         }
     }
     return lsm_fail(error, LISSOM_ERROR_USAGE, "there is no option '%s'", name);
+}
+
+lissom_status lissom_options_set_plugin(lissom_options *options, const lissom_plugin *plugin,
+                                        lissom_error *error)
+{
+    const lissom_status status = lsm_plugin_from_descriptor(&options->plugin, plugin, error);
+    if (status == LISSOM_OK) {
+        options->smoother = (lsm_word){0};
+    }
+    return status;
 }
 
 void lissom_options_set_progress(lissom_options *options, lissom_progress progress, void *context)

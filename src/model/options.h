@@ -2,7 +2,7 @@
 #ifndef LISSOM_MODEL_OPTIONS_H
 #define LISSOM_MODEL_OPTIONS_H
 
-#include "base/job.h"
+#include "smoother/plugin.h"
 
 #include <lissom/data.h>
 #include <locale.h>
@@ -27,6 +27,7 @@ struct lissom_options {
     lsm_text along;
     lsm_numbers bandwidth;
     double gamma, degree, folds, seed, deriv, level, grid, threads;
+    lsm_plugin_source plugin; /* when it is given, `smoother` is empty */
     lissom_progress progress;
     void *progress_context;
 };

@@ -45,7 +45,7 @@ lissom_status lissom_model_residuals(const lissom_model *model, const lissom_dat
                                      lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(options, error);
+    lsm_call call = lsm_model_call(model, options, error);
     const lsm_job *job = &call.job;
     residual_columns work = {.model = model, .data = data};
 

@@ -51,5 +51,8 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
         lsm_json_number(model->criterion_value), "tuned", model->tuned, "at_edge", model->at_edge,
         "tallies", tallies_json(model->store), "working_tallies",
         model->working != model->store ? tallies_json(model->working) : json_null());
+    if (model->plugin.smoother.name != NULL) {
+        root = lsm_json_set(root, "plugin", json_string(model->plugin.smoother.name));
+    }
     return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));
 }
