@@ -52,6 +52,8 @@ EVEN = Design("even", lambda uniform: uniform)
 SKEWED = Design("skewed", lambda uniform: uniform**3)
 
 LSSVM = {"smoother": "lssvm"}
+LOCAL = {"smoother": "local-poly"}
+PLUG_IN = LOCAL | {"tune": "plugin"}
 
 JOBS = (
     Job("lssvm", WAVE, EVEN, 10**3, ("gam", "bam"), LSSVM),
@@ -67,4 +69,8 @@ JOBS = (
     Job("lssvm", PEAK, EVEN, 10**7, ("bam",), LSSVM),
     Job("lssvm", HILL, EVEN, 10**3, ("gam", "bam"), LSSVM),
     Job("lssvm", HILL, EVEN, 10**5, ("bam",), LSSVM),
+    Job("local", PEAK, EVEN, 10**3, ("gam",), LOCAL),
+    Job("local", PEAK, SKEWED, 10**6, ("bam",), LOCAL),
+    Job("local", HILL, EVEN, 10**5, ("bam",), LOCAL),
+    Job("plugin", WAVE, EVEN, 10**6, ("locpoly",), PLUG_IN),
 )

@@ -3,6 +3,7 @@
 # instead and prints the median times as JSON; starting R and loading packages are left out.
 suppressPackageStartupMessages({
   library(data.table)
+  library(KernSmooth)
   library(mgcv)
 })
 setDTthreads(percent = 100)
@@ -15,6 +16,10 @@ spline_formula <- function(at) {
 predict_with_errors <- function(model, at) predict(model, at, se.fit = TRUE)$fit
 
 peers <- list(
+  locpoly = function(data, at) {
+    curve <- locpoly(data$x1, data$y, bandwidth = dpill(data$x1, data$y))
+    approx(curve$x, curve$y, at$x1, rule = 2)$y
+  },
   gam = function(data, at) {
     predict_with_errors(gam(spline_formula(at), data = data, method = "REML"), at)
   },

@@ -44,8 +44,8 @@ CURVES: dict[str, Callable[..., Array]] = {
     "ridge": lambda u, v: np.tanh(4 * (u + v - 1)),
     "idle": lambda u, v, w: np.sin(5 * u) + 0 * (v + w),
 }
-HELD_OUT = ("cubic", "ripple", "lorentz", "saturation", "gompertz", "plateau", "sinc", "growth")
-HELD_OUT += ("dip", "tent", "ridge")
+HELD_OUT = {"cubic", "ripple", "lorentz", "saturation", "gompertz", "plateau", "sinc", "growth"}
+HELD_OUT |= {"dip", "tent", "ridge"}
 
 DESIGNS: dict[str, Callable[[Random, tuple[int, int]], Array]] = {
     "random": lambda rng, shape: rng.random(shape),

@@ -42,10 +42,17 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
     const lsm_bias *bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
     const lsm_estimate estimate = lsm_model_estimate(model);
 
-    *band = (lsm_band){.level = options->level, .seed = (uint64_t)options->seed};
+    *band = (lsm_band){.level = options->level,
+                       .seed = (uint64_t)options->seed,
+                       .tube = {.terms = (int)options->tube_terms}};
     while (strcmp(lsm_word_or(&options->interval, "simultaneous"),
                   lsm_interval_names[band->interval]) != 0) {
         band->interval++;
+    }
+    if (options->tube_terms > 0 &&
+        (model->frame.inputs == 1 || band->interval != LSM_SIMULTANEOUS)) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'tube-terms' needs a simultaneous band and several inputs");
     }
     LSM_TRY(choose_slope(job, &model->frame, options, &band->slope));
     if (band->interval == LSM_PREDICTION && band->slope != LSM_NO_SLOPE) {

@@ -183,6 +183,10 @@ static const option table[] = {
       "The default, auto, allows for the bias of smoothing and widens away from the data; none "
       "gives the textbook band. The others are those of StatLSSVM and NPRLab.", BAND},
      parse_word, FIELD(bias), 0, 0},
+    {{"tube-terms", "1|2|3",
+      "For several inputs, measure this many terms of the tube formula, however many inputs there "
+      "are. The band never narrows for it.", BAND},
+     parse_whole, FIELD(tube_terms), 1, 3},
     {{"deriv", "0|1",
       "With 1, give the slope and its band in place of the curve.", BAND},
      parse_whole, FIELD(deriv), 0, 1},

@@ -26,7 +26,7 @@ struct lissom_options {
         bias;
     lsm_text along;
     lsm_numbers bandwidth;
-    double gamma, degree, folds, seed, deriv, level, grid, threads;
+    double gamma, degree, folds, seed, deriv, tube_terms, level, grid, threads;
     lsm_plugin_source plugin; /* when it is given, `smoother` is empty */
     lissom_progress progress;
     void *progress_context;
