@@ -44,6 +44,10 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
                        "Draw to a .png, .svg or .pdf file, or with - in the terminal. Needs "
                        "gnuplot.",
                        LISSOM_STAGE_BAND},
+    [ARGUMENT_STYLE] =
+        {"style", "contour|surface|slices",
+         "How two inputs are drawn; contour by default. More inputs are drawn as slices.",
+         LISSOM_STAGE_BAND},
     [ARGUMENT_SAVE] = {"save", "FILE", "Save the model as JSON, for predict.", LISSOM_STAGE_BAND},
     [ARGUMENT_JSON] = {"json", NULL, "Print the summary as JSON in place of text.",
                        LISSOM_STAGE_BAND},
@@ -134,6 +138,10 @@ static lissom_status take_option(arguments *self, int count, char **words, int *
             !parse_count(value, &self->reading.threads)) {
             self->reading.threads = 0; /* The library judges the value. */
         }
+        self->has_grid = self->has_grid || strcmp(option->name, "grid") == 0;
+        if (value && strcmp(option->name, "deriv") == 0) {
+            self->has_slope = strtod(value, NULL) > 0;
+        }
         return lissom_options_set(self->options, option->name, value ? value : "true", error);
     }
     if (value && !option->argument) {
@@ -178,6 +186,13 @@ static lissom_status reconcile(arguments *self, lissom_error *error)
     if (value[ARGUMENT_AT] && strcmp(value[ARGUMENT_AT], "-") == 0 &&
         strcmp(self->file, "-") == 0) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--at -: standard input can be read only once");
+    }
+    if (value[ARGUMENT_AT] && self->has_grid) {
+        return FAIL(error, LISSOM_ERROR_USAGE,
+                    "--grid and --at both say where to evaluate; give one of them");
+    }
+    if (value[ARGUMENT_TRUTH] && self->has_slope) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--truth is not drawn with a slope (--deriv 1)");
     }
     const argument need_a_table[] = {ARGUMENT_SKIP, ARGUMENT_NA, ARGUMENT_DECIMAL,
                                      ARGUMENT_ENCODING, ARGUMENT_RESIDUALS};

@@ -21,6 +21,7 @@ typedef enum argument {
     ARGUMENT_CURVE,
     ARGUMENT_RESIDUALS,
     ARGUMENT_PLOT,
+    ARGUMENT_STYLE,
     ARGUMENT_SAVE,
     ARGUMENT_JSON,
     ARGUMENT_HELP,
@@ -35,6 +36,7 @@ typedef struct arguments {
     command command;
     const char *file;                  /* the table or the model */
     const char *value[ARGUMENT_COUNT]; /* NULL when not given */
+    bool has_grid, has_slope; /* of the library's options, those that clash with the command's */
     table_settings reading;
     lissom_options *options;
 } arguments;

@@ -10,12 +10,15 @@
 
 enum { EXIT_WRONG_CALL = 2 };
 
-static lissom_status fit_model(const arguments *call, dataset *data, lissom_model **model,
-                               lissom_error *error)
+static lissom_status fit_model(const arguments *call, report *planned, dataset *data,
+                               lissom_model **model, lissom_error *error)
 {
     lissom_status status = dataset_open(data, call->file, &call->reading, error);
     if (!status) {
         status = columns_choose(&data->columns, data->table, data->file, call, error);
+    }
+    if (!status) {
+        status = report_plan_inputs(planned, data->columns.inputs, error);
     }
     if (!status) {
         status = dataset_read(data, error);
@@ -83,7 +86,11 @@ static lissom_status run(const arguments *call, lissom_error *error)
         status = open_points(call, &at, error);
     }
     if (!status) {
-        status = fitting ? fit_model(call, &data, &model, error) : load_model(call, &model, error);
+        status = fitting ? fit_model(call, &planned, &data, &model, error)
+                         : load_model(call, &model, error);
+    }
+    if (!status && !fitting) {
+        status = report_plan_inputs(&planned, lissom_model_inputs(model), error);
     }
     if (!status && has_points) {
         status = read_points(call, model, &at, error);

@@ -61,8 +61,12 @@ lissom_status report_plan(report *self, const arguments *call, lissom_error *err
         paths[PRODUCT_PLOT] = "-";
         self->plot_is_unasked = true;
     }
-    lissom_status status = LISSOM_OK;
-    if (paths[PRODUCT_PLOT]) {
+    if (!paths[PRODUCT_PLOT] && (call->value[ARGUMENT_TRUTH] || call->value[ARGUMENT_STYLE])) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--%s applies only to a plot; add --plot FILE",
+                    call->value[ARGUMENT_TRUTH] ? "truth" : "style");
+    }
+    lissom_status status = plot_style_check(call, error);
+    if (!status && paths[PRODUCT_PLOT]) {
         status = plot_format_find(paths[PRODUCT_PLOT], &self->plot_format, error);
     }
     const bool plot_is_text = paths[PRODUCT_PLOT] && strcmp(paths[PRODUCT_PLOT], "-") == 0;
@@ -79,6 +83,11 @@ lissom_status report_plan(report *self, const arguments *call, lissom_error *err
         self->outputs[PRODUCT_PLOT] = output_standard(stdout_taken || json ? stderr : stdout);
     }
     return status;
+}
+
+lissom_status report_plan_inputs(report *self, size_t inputs, lissom_error *error)
+{
+    return plot_style_choose(self->call, inputs, &self->plot_style, error);
 }
 
 static lissom_status compute(const report *self, const findings *found, contents *made,
@@ -207,8 +216,8 @@ lissom_status report_write(report *self, const findings *found, lissom_error *er
         goto out;
     }
     if (self->plot_format) {
-        drawn = plot_draw(self->plot_format, found->model, found->fitted, self->call->options,
-                          &made.plot, &why_not_drawn);
+        drawn = plot_draw(self->plot_format, self->plot_style, found->model, found->fitted,
+                          self->call->options, &made.plot, &why_not_drawn);
     }
     if (drawn && !self->plot_is_unasked) {
         *error = why_not_drawn;

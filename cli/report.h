@@ -26,11 +26,15 @@ typedef struct report {
     output outputs[PRODUCT_COUNT];
     output summary;
     const plot_format *plot_format; /* NULL for no plot */
+    const plot_style *plot_style;
     bool plot_is_unasked;
 } report;
 
 /* Settle and check every destination, before any long work. Free the report whatever the status. */
 lissom_status report_plan(report *self, const arguments *call, lissom_error *error);
+
+/* The rest of the plan, as soon as the number of inputs is known. */
+lissom_status report_plan_inputs(report *self, size_t inputs, lissom_error *error);
 
 /* No file appears or changes unless all of the report succeeds. */
 lissom_status report_write(report *self, const findings *found, lissom_error *error);

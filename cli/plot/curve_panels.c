@@ -14,6 +14,7 @@ static const layer_style band_style = {MARK_SHADE, 0x2b83d6, '.'};
 static const layer_style fit_style = {MARK_LINE, 0x0b4a8f, '*'};
 static const layer_style true_curve_style = {MARK_DASHES, 0xd55e00, '+'};
 static const layer_style true_dot_style = {MARK_DOT, 0xd55e00, '+'};
+static const layer_style zero_style = {MARK_DASHES, 0x555555, '-'};
 
 typedef struct layer {
     const char *block;
@@ -29,11 +30,11 @@ typedef struct slice {
 
 static slice slice_along(const scene *shown, size_t input)
 {
-    const size_t first = input * shown->slice_points;
-    return (slice){shown->slice_points, lissom_result_values(shown->slices, input) + first,
-                   lissom_result_find(shown->slices, "fit") + first,
-                   lissom_result_find(shown->slices, "lower") + first,
-                   lissom_result_find(shown->slices, "upper") + first};
+    const size_t first = input * shown->steps;
+    return (slice){shown->steps, lissom_result_values(shown->curve, input) + first,
+                   lissom_result_find(shown->curve, "fit") + first,
+                   lissom_result_find(shown->curve, "lower") + first,
+                   lissom_result_find(shown->curve, "upper") + first};
 }
 
 /* The band's median half-width over all slices; 0 if it has none. */
@@ -60,9 +61,9 @@ static lissom_status find_usual_reach(const slice *all, double *reach, lissom_er
 static lissom_status find_y_values(const scene *shown, range *values, lissom_error *error)
 {
     slice all = slice_along(shown, 0);
-    all.points = lissom_result_rows(shown->slices);
+    all.points = lissom_result_rows(shown->curve);
     range core = range_empty();
-    for (size_t row = 0; row < shown->rows; row++) {
+    for (size_t row = 0; shown->response && row < shown->rows; row++) {
         if (shown->used[row]) {
             range_include(&core, shown->response[row]);
             range_include(&core, shown->truth ? shown->truth[row] : shown->response[row]);
@@ -78,6 +79,9 @@ static lissom_status find_y_values(const scene *shown, range *values, lissom_err
             range_include(&core, all.fit[k] - reach);
             range_include(&core, all.fit[k] + reach);
         }
+    }
+    if (shown->is_slope) {
+        range_include(&core, 0);
     }
     *values = core;
     for (size_t k = 0; k < all.points; k++) {
@@ -162,7 +166,7 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
     scatter dots = {shown->input[input], shown->response,  shown->used,
                     shown->rows,         shown->rows_used, data_style.colour};
     fputs("$data << END\n", script);
-    lissom_status status = scatter_write(&dots, sheet, x, error);
+    lissom_status status = shown->response ? scatter_write(&dots, sheet, x, error) : LISSOM_OK;
     fputs("END\n$truth << END\n", script);
     if (shown->truth && truth_style(shown)->mark == MARK_DASHES) {
         write_true_curve(sheet, x, shown);
@@ -177,6 +181,10 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
     fputs("END\n$fit << END\n", script);
     for (size_t k = 0; k < along.points; k++) {
         write_point(sheet, x, along.x[k], along.fit[k], 10);
+    }
+    fputs("END\n$zero << END\n", script);
+    for (size_t k = 0; shown->is_slope && k < along.points; k++) {
+        write_point(sheet, x, along.x[k], 0, 1);
     }
     fputs("END\n", script);
     return status;
@@ -193,7 +201,8 @@ static void swap_with_next(layer *first)
 static void write_plot_command(const page *sheet, const scene *shown)
 {
     const double dot_width = scatter_dot_width(shown->rows_used, sheet);
-    layer from_below[] = {{"$data", &data_style, dot_width},
+    layer from_below[] = {shown->is_slope ? (layer){"$zero", &zero_style, 0}
+                                          : (layer){"$data", &data_style, dot_width},
                           {"$band", &band_style, 0},
                           {"$truth", truth_style(shown), 0.6 * dot_width},
                           {"$fit", &fit_style, 0}};
@@ -212,10 +221,10 @@ static void write_plot_command(const page *sheet, const scene *shown)
 static size_t list_key(const scene *shown, key_entry key[4])
 {
     size_t count = 0;
-    if (shown->rows > 0) {
+    if (shown->response) {
         key[count++] = (key_entry){&data_style, "data"};
     }
-    key[count++] = (key_entry){&fit_style, "fit"};
+    key[count++] = (key_entry){&fit_style, shown->is_slope ? "slope" : "fit"};
     if (shown->band[0] != '\0') {
         key[count++] = (key_entry){&band_style, shown->band};
     }
@@ -242,7 +251,7 @@ lissom_status curve_panels_write(FILE *script, const plot_format *format, const 
     key_entry key[4];
     page_plan plan = {.panels = shown->inputs,
                       .x_names = x_names,
-                      .y_name = lissom_model_response_name(shown->model),
+                      .y_name = shown->quantity,
                       .subtitle = subtitle,
                       .key = key,
                       .key_entries = list_key(shown, key)};

@@ -9,8 +9,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define INK "textcolor rgb '#222222'"
-#define PALE_INK "textcolor rgb '#555555'"
 #define SHADE "fillstyle transparent solid 0.28 noborder"
 
 static double count_lines(const char *text)
@@ -57,8 +55,8 @@ static void lay_out_across(page *self)
     if (self->format->is_text) {
         self->letter = self->line = 1;
         self->width = terminal_width();
-        self->across = alone || self->width < 70 ? 1 : 2;
-        self->panel_height = alone ? 16 : 10;
+        self->across = alone || (self->width < 70 && !plan->has_scales) ? 1 : 2;
+        self->panel_height = plan->has_scales ? (alone ? 22 : 16) : alone ? 16 : 10;
         self->y = axis_create(plan->y_values, alone ? 6 : 5);
         self->left = (double)self->y.widest_label + 2;
     } else {
@@ -66,7 +64,10 @@ static void lay_out_across(page *self)
         self->line = 12;
         self->across = plan->panels == 3 ? 3 : (size_t)ceil(sqrt((double)plan->panels));
         self->width = fmax(468, 135 * (double)self->across + 50);
-        self->panel_height = alone ? 230 : self->across == 2 ? 160 : 120;
+        self->panel_height = plan->has_scales    ? (alone ? 280 : 190)
+                             : alone             ? 230
+                             : self->across == 2 ? 160
+                                                 : 120;
         self->y = axis_create(plan->y_values, alone ? 8 : 6);
         self->left = self->letter * ((double)self->y.widest_label + 1.5) +
                      self->line * (count_lines(plan->y_name) + 0.7);
@@ -88,7 +89,7 @@ static void lay_out_down(page *self, const char *subtitle)
     self->gap_down = self->line * (name_lines + (self->format->is_text ? 3 : 2.4));
     self->top = (double)self->down * (self->panel_height + self->gap_down) +
                 self->line * (self->format->is_text ? 0 : 1.4);
-    self->height = self->top + above * self->line;
+    self->height = self->top + (above + (self->plan->has_scales ? 4 : 0)) * self->line;
 }
 
 /* gnuplot rounds a position down to a character, so text is aimed at the middle of one. */
@@ -102,13 +103,21 @@ static double screen_y(const page *self, double y)
     return self->format->is_text ? (floor(y) + 0.25) / (self->height - 1) : y / self->height;
 }
 
-/* (x, y) is the middle of the first line. A label lasts until the next panel is framed. */
-static void write_label(const page *self, const char *text, double x, double y, const char *style)
+void page_label(const page *self, const char *text, double x, double y, const char *style)
 {
     fputs("set label ", self->script);
     gnuplot_quote(self->script, text);
     fprintf(self->script, " at screen %.5f, %.5f %s noenhanced\n", screen_x(self, x),
             screen_y(self, y), style);
+}
+
+void page_rectangle(const page *self, range x, range y, unsigned colour)
+{
+    fprintf(self->script,
+            "set object rectangle from screen %.5f, %.5f to screen %.5f, %.5f "
+            "fillcolor rgb '#%06x' fillstyle solid 1 noborder\n",
+            screen_x(self, x.low), screen_y(self, y.low), screen_x(self, x.high),
+            screen_y(self, y.high), colour);
 }
 
 static void write_stroke(const page *self, const layer_style *style)
@@ -126,7 +135,7 @@ static void write_sample(const page *self, const layer_style *style, double x, d
     const double right = screen_x(self, x + 3 * self->letter);
     if (self->format->is_text) {
         const char letters[] = {style->letter, style->letter, style->letter, '\0'};
-        write_label(self, letters, x, y, "left");
+        page_label(self, letters, x, y, "left");
     } else if (style->mark == MARK_DOT) {
         fprintf(script,
                 "set label '' at screen %.5f, %.5f point pointtype 7 pointsize %.3f "
@@ -163,7 +172,7 @@ static void write_key(const page *self)
     const double y = self->format->is_text ? 0 : self->line;
     for (size_t i = 0; i < plan->key_entries; i++) {
         write_sample(self, plan->key[i].style, x, y);
-        write_label(self, plan->key[i].text, x + 4 * self->letter, y, "left " INK);
+        page_label(self, plan->key[i].text, x + 4 * self->letter, y, "left " PAGE_INK);
         x += key_entry_width(self, &plan->key[i]);
     }
 }
@@ -180,7 +189,7 @@ static void write_style(const page *self)
     if (format->is_text) {
         fputs("set tics nomirror scale 0\n", script);
     } else {
-        fputs("set tics out nomirror scale 0.5 " PALE_INK "\n"
+        fputs("set tics out nomirror scale 0.5 " PAGE_PALE_INK "\n"
               "set xtics offset 0, 0.2\nset ytics offset 0.4, 0\n"
               "set grid back linetype 1 linewidth 0.4 linecolor rgb '#e6e6e6'\n",
               script);
@@ -200,41 +209,65 @@ lissom_status page_begin(page *self, FILE *script, const plot_format *format, co
     wrap(subtitle, (self->width - self->left) / (format->is_text ? 1 : 0.76 * self->letter) - 2);
     lay_out_down(self, subtitle);
     write_style(self);
-    write_label(self, subtitle, self->left, self->height - self->line, "left font ',8' " PALE_INK);
+    page_label(self, subtitle, self->left, self->height - self->line,
+               "left font ',8' " PAGE_PALE_INK);
     if (format->is_text) {
-        write_label(self, plan->y_name, 0, self->top + count_lines(plan->y_name), "left");
+        page_label(self, plan->y_name, 0, self->top + count_lines(plan->y_name), "left");
     }
     write_key(self);
     free(subtitle);
     return LISSOM_OK;
 }
 
-axis page_panel(const page *self, size_t panel, range x_values)
+double page_left(const page *self, size_t panel)
+{
+    return self->left + (double)(panel % self->across) * (self->panel_width + self->gap_across);
+}
+
+static double panel_top(const page *self, size_t panel)
+{
+    const size_t row = panel / self->across;
+    return self->top - (double)row * (self->panel_height + self->gap_down);
+}
+
+void page_frame(const page *self, size_t panel)
 {
     FILE *script = self->script;
-    const size_t column = panel % self->across;
-    const size_t row = panel / self->across;
-    const double left = self->left + (double)column * (self->panel_width + self->gap_across);
-    const double top = self->top - (double)row * (self->panel_height + self->gap_down);
+    const double left = page_left(self, panel), top = panel_top(self, panel);
     const double bottom = top - self->panel_height;
     fputs(panel == 0 ? "" : "unset label\nunset object\nunset arrow\n", script);
     fprintf(script, "set margins screen %.5f, screen %.5f, screen %.5f, screen %.5f\n",
             screen_x(self, left), screen_x(self, left + self->panel_width), screen_y(self, bottom),
             screen_y(self, top));
+}
+
+axis page_panel(const page *self, size_t panel, range x_values)
+{
+    FILE *script = self->script;
+    const double left = page_left(self, panel), top = panel_top(self, panel);
+    const double bottom = top - self->panel_height;
+    page_frame(self, panel);
 
     const axis x = axis_create_across(x_values, self->panel_width / self->letter);
     axis y = self->y;
-    if (column > 0) {
+    if (panel % self->across > 0) {
         memset(y.label, 0, sizeof y.label);
     } else if (!self->format->is_text) {
-        write_label(self, self->plan->y_name, self->line, (top + bottom) / 2,
-                    "center rotate by 90 " INK);
+        page_label(self, self->plan->y_name, self->line, (top + bottom) / 2,
+                   "center rotate by 90 " PAGE_INK);
     }
     axis_write_ticks(&x, 'x', script);
     axis_write_ticks(&y, 'y', script);
-    write_label(self, self->plan->x_names[panel], left + self->panel_width / 2,
-                bottom - 2 * self->line, "center " INK);
+    page_label(self, self->plan->x_names[panel], left + self->panel_width / 2,
+               bottom - 2 * self->line, "center " PAGE_INK);
     return x;
+}
+
+void page_dots(const page *self, double width)
+{
+    fprintf(self->script,
+            " with points pointtype 7 pointsize %.3f linewidth 0.01 linecolor rgb variable",
+            width * self->format->dot_scale);
 }
 
 void page_layer(const page *self, const layer_style *style, double dot_width)
@@ -243,10 +276,8 @@ void page_layer(const page *self, const layer_style *style, double dot_width)
     if (self->format->is_text) {
         fprintf(script, " using 1:2 with points pointtype '%c'", style->letter);
     } else if (style->mark == MARK_DOT) {
-        fprintf(script,
-                " using 1:2:3 with points pointtype 7 pointsize %.3f linewidth 0.01 "
-                "linecolor rgb variable",
-                dot_width * self->format->dot_scale);
+        fputs(" using 1:2:3", script);
+        page_dots(self, dot_width);
     } else if (style->mark == MARK_SHADE) {
         fprintf(script, " with filledcurves closed fillcolor rgb '#%06x' " SHADE, style->colour);
     } else {

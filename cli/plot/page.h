@@ -5,6 +5,9 @@
 #include "plot/axis.h"
 #include "plot/format.h"
 
+#define PAGE_INK "textcolor rgb '#222222'"
+#define PAGE_PALE_INK "textcolor rgb '#555555'"
+
 typedef enum mark { MARK_DOT, MARK_LINE, MARK_DASHES, MARK_SHADE } mark;
 
 /* How one layer of a panel looks. */
@@ -27,6 +30,7 @@ typedef struct page_plan {
     const char *subtitle;
     const key_entry *key;
     size_t key_entries;
+    bool has_scales; /* The panels are taller, and each has room for a colour bar above it. */
 } page_plan;
 
 /* Lengths are in points, or in characters for text, and start at the bottom left. */
@@ -47,7 +51,12 @@ typedef struct page {
 lissom_status page_begin(page *self, FILE *script, const plot_format *format, const page_plan *plan,
                          lissom_error *error);
 
-/* Frame a panel for one plot command, and return its horizontal axis. */
+double page_left(const page *self, size_t panel);
+
+/* Make a panel the place of the next plot command. */
+void page_frame(const page *self, size_t panel);
+
+/* The same with ticks and names; returns its horizontal axis. */
 axis page_panel(const page *self, size_t panel, range x_values);
 
 /*
@@ -55,6 +64,13 @@ axis page_panel(const page *self, size_t panel, range x_values);
  * with a colour for a dot; an empty line ends a run of a line or an outline.
  */
 void page_layer(const page *self, const layer_style *style, double dot_width);
+
+/* What follows the columns "x y colour" of dots that are this many points wide. */
+void page_dots(const page *self, double width);
+
+/* (x, y) is the middle of the first line. Both last until the next panel is framed. */
+void page_label(const page *self, const char *text, double x, double y, const char *style);
+void page_rectangle(const page *self, range x, range y, unsigned colour);
 
 void page_end(const page *self);
 

@@ -1,18 +1,76 @@
 #include "plot/plot.h"
 
+#include "failure.h"
+#include "plot/contour.h"
 #include "plot/curve_panels.h"
+#include "plot/surface.h"
 
-lissom_status plot_draw(const plot_format *format, const lissom_model *model, const dataset *data,
+#include <strings.h>
+
+struct plot_style {
+    const char *name;
+    size_t grid_steps; /* 0 for slices; a grid needs two inputs */
+    lissom_status (*write)(FILE *script, const plot_format *format, const scene *shown,
+                           lissom_error *error);
+};
+
+enum { SLICES, CONTOUR, SURFACE, STYLE_COUNT };
+
+static const plot_style styles[STYLE_COUNT] = {[SLICES] = {"slices", 0, curve_panels_write},
+                                               [CONTOUR] = {"contour", 81, contour_write},
+                                               [SURFACE] = {"surface", 41, surface_write}};
+
+static const plot_style *find_style(const char *name)
+{
+    for (size_t i = 0; i < STYLE_COUNT; i++) {
+        if (strcasecmp(name, styles[i].name) == 0) {
+            return &styles[i];
+        }
+    }
+    return NULL;
+}
+
+lissom_status plot_style_check(const arguments *call, lissom_error *error)
+{
+    const char *name = call->value[ARGUMENT_STYLE];
+    const plot_style *style = name ? find_style(name) : &styles[SLICES];
+    if (!style) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--style is contour, surface or slices, not '%s'",
+                    name);
+    }
+    if (style->grid_steps > 0 && call->value[ARGUMENT_TRUTH]) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--truth is drawn on slices, not with --style %s",
+                    name);
+    }
+    return LISSOM_OK;
+}
+
+lissom_status plot_style_choose(const arguments *call, size_t inputs, const plot_style **style,
+                                lissom_error *error)
+{
+    const char *name = call->value[ARGUMENT_STYLE];
+    *style = name ? find_style(name)
+                  : &styles[inputs == 2 && !call->value[ARGUMENT_TRUTH] ? CONTOUR : SLICES];
+    if (name && (inputs == 1 || (inputs > 2 && *style != &styles[SLICES]))) {
+        return FAIL(error, LISSOM_ERROR_USAGE,
+                    "--style %s needs two inputs%s, and the model has %zu", name,
+                    *style == &styles[SLICES] ? " or more" : "", inputs);
+    }
+    return LISSOM_OK;
+}
+
+lissom_status plot_draw(const plot_format *format, const plot_style *style,
+                        const lissom_model *model, const dataset *data,
                         const lissom_options *options, picture *drawn, lissom_error *error)
 {
     FILE *script = NULL;
     scene shown;
-    lissom_status status = scene_create(&shown, model, data, options, error);
+    lissom_status status = scene_create(&shown, model, data, options, style->grid_steps, error);
     if (!status) {
         status = gnuplot_begin(&script, error);
     }
     if (!status) {
-        status = curve_panels_write(script, format, &shown, error);
+        status = style->write(script, format, &shown, error);
     }
     if (!status) {
         status = gnuplot_run(script, drawn, error);

@@ -39,17 +39,30 @@ static lissom_status read_inputs(scene *self, double *centre, lissom_error *erro
     return status;
 }
 
-static lissom_status name_band(scene *self, lissom_error *error)
+static lissom_status name_curve(scene *self, lissom_error *error)
 {
     json_t *summary = NULL;
-    const lissom_status status = read_summary(self->model, self->slices, &summary, error);
+    lissom_status status = read_summary(self->model, self->curve, &summary, error);
     const char *interval = NULL;
     double level = 0;
     if (!status &&
         json_unpack(summary, "{s:{s:s, s:F}}", "band", "interval", &interval, "level", &level) ==
             0 &&
         strcmp(interval, "none") != 0) {
-        snprintf(self->band, sizeof self->band, "%.10g%% %s band", 100 * level, interval);
+        snprintf(self->band, sizeof self->band, "%.10g%% %s %s", 100 * level, interval,
+                 strcmp(interval, "prediction") == 0 ? "interval" : "band");
+    }
+    const char *response = lissom_model_response_name(self->model);
+    const char *along =
+        json_string_value(json_object_get(json_object_get(summary, "deriv"), "input"));
+    if (along) {
+        self->is_slope = true;
+        self->response = self->truth = NULL;
+    }
+    if (!status && (along ? asprintf(&self->quantity, "slope of %s along %s", response, along)
+                          : asprintf(&self->quantity, "%s", response)) < 0) {
+        self->quantity = NULL;
+        status = FAIL_MEMORY(error);
     }
     json_decref(summary);
     return status;
@@ -98,32 +111,31 @@ static lissom_status find_medians(const scene *self, double *centre, lissom_erro
     return LISSOM_OK;
 }
 
-/* All slices go in one call, so that the band's critical value is found once. */
-static lissom_status evaluate_slices(scene *self, const double *centre,
-                                     const lissom_options *options, lissom_error *error)
+/* A grid, or slices through `centre`: all in one call, so that the critical value is found once. */
+static lissom_status evaluate(scene *self, bool is_grid, const double *centre,
+                              const lissom_options *options, lissom_error *error)
 {
-    const size_t length = self->slice_points;
-    const size_t rows = self->inputs * length;
+    const size_t length = self->steps;
+    const size_t rows = (is_grid ? length : self->inputs) * length;
     lissom_data *at = NULL;
     double *points = calloc(self->inputs * rows, sizeof *points);
     lissom_status status =
         points ? lissom_data_create(rows, self->inputs, &at, error) : FAIL_MEMORY(error);
     for (size_t i = 0; i < self->inputs && !status; i++) {
         double *column = points + i * rows;
-        for (size_t row = 0; row < rows; row++) {
-            column[row] = centre[i];
-        }
         const range extent = self->extent[i];
-        for (size_t k = 0; k < length; k++) {
-            const double share = (double)k / (double)(length - 1);
-            column[i * length + k] =
-                fmin(extent.low + share * (extent.high - extent.low), extent.high);
+        for (size_t row = 0; row < rows; row++) {
+            const size_t step = is_grid && i == 1 ? row / length : row % length;
+            const double share = (double)step / (double)(length - 1);
+            column[row] = is_grid || row / length == i
+                              ? fmin(extent.low + share * (extent.high - extent.low), extent.high)
+                              : centre[i];
         }
         status =
             lissom_data_set_input(at, i, lissom_model_input_name(self->model, i), column, 1, error);
     }
     if (!status) {
-        status = lissom_model_curve(self->model, at, options, &self->slices, error);
+        status = lissom_model_curve(self->model, at, options, &self->curve, error);
     }
     lissom_data_free(at);
     free(points);
@@ -131,27 +143,27 @@ static lissom_status evaluate_slices(scene *self, const double *centre,
 }
 
 lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           const lissom_options *options, lissom_error *error)
+                           const lissom_options *options, size_t grid_steps, lissom_error *error)
 {
     *self = (scene){.model = model, .inputs = lissom_model_inputs(model)};
-    self->slice_points = self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
+    self->steps = grid_steps > 0 ? grid_steps : self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
     double centre[LISSOM_MAX_INPUTS] = {0};
     lissom_status status = read_inputs(self, centre, error);
     if (!status && data) {
         status = take_rows(self, data, error);
     }
-    if (!status && self->rows_used > 0 && self->inputs > 1) {
+    if (!status && self->rows_used > 0 && self->inputs > 1 && grid_steps == 0) {
         status = find_medians(self, centre, error);
     }
     if (!status) {
-        status = evaluate_slices(self, centre, options, error);
+        status = evaluate(self, grid_steps > 0, centre, options, error);
     }
     if (!status) {
-        status = name_band(self, error);
+        status = name_curve(self, error);
     }
     if (!status) {
         status =
-            lissom_model_summary(model, self->slices, LISSOM_FORMAT_CAPTION, &self->caption, error);
+            lissom_model_summary(model, self->curve, LISSOM_FORMAT_CAPTION, &self->caption, error);
     }
     return status;
 }
@@ -159,6 +171,7 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
 void scene_free(scene *self)
 {
     free(self->used);
-    lissom_result_free(self->slices);
+    free(self->quantity);
+    lissom_result_free(self->curve);
     lissom_text_free(self->caption);
 }

@@ -1,4 +1,4 @@
-/* What a plot shows: the fitted rows, a fine slice of the model along each input, and captions. */
+/* What a plot shows: the fitted rows, the model on slices or on a grid, and captions. */
 #ifndef LISSOM_CLI_PLOT_SCENE_H
 #define LISSOM_CLI_PLOT_SCENE_H
 
@@ -14,18 +14,22 @@ typedef struct scene {
     size_t rows_used;
     bool *used; /* whether each row took part in the fit */
     const double *input[LISSOM_MAX_INPUTS];
-    const double *response, *truth; /* each may be NULL */
+    const double *response, *truth; /* each may be NULL, and both are for a slope */
 
-    size_t slice_points;
-    lissom_result *slices; /* `slice_points` rows for each input in turn, the others held still */
+    /* Slices: `steps` rows for each input in turn, the others held still. A grid: steps * steps. */
+    size_t steps;
+    lissom_result *curve;
+    bool is_slope;
 
     char *caption;
-    char band[64]; /* "95% simultaneous band"; empty for none */
+    char *quantity; /* what the curve is: "y", or "slope of y along x" */
+    char band[64];  /* "95% simultaneous band"; empty for none */
 } scene;
 
-/* `data` may be NULL. Free the scene whatever the status. */
+/* `data` may be NULL. `grid_steps` is 0 for slices, and else needs two inputs. Free the scene
+ * whatever the status. */
 lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           const lissom_options *options, lissom_error *error);
+                           const lissom_options *options, size_t grid_steps, lissom_error *error);
 void scene_free(scene *self);
 
 #endif

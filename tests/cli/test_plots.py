@@ -5,6 +5,7 @@ import math
 import os
 import pty
 import random
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -124,13 +125,106 @@ def test_the_plot_has_its_own_grid(draw, data, write_table):
 
 
 def test_several_inputs_get_a_slice_each(draw, write_table, sample):
-    fitted = draw("fit", write_table(sample), "-x", "x,z", "-y", "y", "--save", "model.json")
+    fitted = draw("fit", write_table(sample), "-x", "x,z,w", "-y", "y", "--save", "model.json")
     assert {"x", "z", "Each slice holds the other inputs at their medians"} < set(texts(fitted))
-    assert len(dot_heights(fitted)) == 2 * 60
+    assert len(dot_heights(fitted)) == 3 * 60
     saved = draw("predict", "model.json")
     assert {"x", "z", "Each slice holds the other inputs at their means"} < set(texts(saved))
     assert "data" not in texts(saved)
     assert dot_heights(saved) == []
+
+
+def strokes(picture, colour):
+    """The unbroken runs of the lines of one colour, each a list of (x, y)."""
+    stroke = "rgb({:3},{:4},{:4})".format(*bytes.fromhex(colour))
+    paths = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("stroke") == stroke]
+    runs = [re.findall(r"([\d.]+),([\d.]+)", run) for run in " ".join(paths).split("M")]
+    return [[(float(x), float(y)) for x, y in run] for run in runs if len(run) > 1]
+
+
+def test_a_slope_has_a_zero_line_and_no_data(draw, data):
+    picture = draw("fit", data, "--deriv", "1")
+    assert {"slope of y along x", "slope"} < set(texts(picture))
+    assert "data" not in texts(picture)
+    assert dot_heights(picture) == []
+    zero = max(strokes(picture, "555555"), key=len)
+    slope = [y for run in strokes(picture, "0b4a8f") if len(run) > 2 for _, y in run]
+    assert len({y for _, y in zero}) == 1
+    assert min(slope) < zero[0][1] < max(slope)
+
+
+def test_the_key_names_a_prediction_interval(draw, data):
+    assert "95% prediction interval" in texts(draw("fit", data, "--interval", "prediction"))
+
+
+WINDOW = ("--smoother", "nadaraya-watson", "--kernel", "epanechnikov", "--bandwidth", "0.3")
+
+
+def test_an_unsupported_stretch_is_a_gap(draw, write_table, sample):
+    table = write_table({"x": [x + 5 * (x > 0.5) for x in sample["x"]], "y": sample["y"]})
+    runs = [run for run in strokes(draw("fit", table, *WINDOW), "0b4a8f") if len(run) > 2]
+    drawn = sum(run[-1][0] - run[0][0] for run in runs)
+    assert 0.1 < drawn / (runs[-1][-1][0] - runs[0][0][0]) < 0.5
+
+
+@pytest.fixture
+def plane(write_table):
+    """The call that fits y = a + 3 b, with or without rows where a and b are both above 0.5."""
+
+    def write(rows=400, hole=False):
+        noise = random.Random(2)
+        points = [(noise.random(), noise.random()) for _ in range(rows)]
+        a, b = zip(*(point for point in points if not hole or min(point) < 0.5), strict=True)
+        y = [u + 3 * v + noise.gauss(0, 0.05) for u, v in zip(a, b, strict=True)]
+        return "fit", write_table({"a": a, "b": b, "y": y}), "-y", "y"
+
+    return write
+
+
+def test_two_inputs_get_contours_that_follow_the_fit(draw, plane):
+    picture = draw(*plane(), "--kernel", "linear", "--interval", "none")
+    assert {"a", "b", "y", "data"} < set(texts(picture))
+    # Each is a line a + 3 b = level, in a panel that is about 405 points by 280.
+    long = [run for run in strokes(picture, "2a2f38") if abs(run[-1][0] - run[0][0]) > 3]
+    slopes = [(run[-1][1] - run[0][1]) / (run[-1][0] - run[0][0]) for run in long]
+    assert len(slopes) > 100
+    assert slopes == pytest.approx([280 / 405 / 3] * len(slopes), abs=0.025)
+
+
+@pytest.mark.parametrize("style", ["contour", "surface"])
+def test_two_inputs_show_the_band_in_every_format(lissom, draw, plane, style):
+    name = "half-width of 95% simultaneous band"
+    assert name in texts(draw(*plane(), "--style", style, "--save", "model.json"))
+    assert name in lissom("predict", "model.json", "--style", style, "--plot", "-").stdout
+    for file, start in ("a.png", b"\x89PNG"), ("a.pdf", b"%PDF"):
+        lissom("predict", "model.json", "--style", style, "--deriv", "1", "--plot", file)
+        assert Path(file).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("options", [(), WINDOW], ids=["far", "unsupported"])
+def test_a_surface_is_masked_without_data(draw, plane, options):
+    def facets(hole):
+        picture = draw(*plane(hole=hole), *options, "--style", "surface")
+        return sum("fill-opacity" in shape.attrib for shape in picture.iter(f"{SVG}polygon"))
+
+    assert 0.7 < facets(hole=True) / facets(hole=False) < 0.9
+
+
+def test_a_map_says_what_it_fades_and_thins(draw, plane):
+    full, holed = texts(draw(*plane(6000))), texts(draw(*plane(hole=True), *WINDOW))
+    assert "Faded where there are no data" in set(holed) - set(full)
+    assert any(re.fullmatch(r"data \((99\d|1000) of 6000 rows\)", text) for text in full)
+
+
+def test_two_inputs_with_a_truth_get_slices(draw, write_table, sample):
+    picture = draw("fit", write_table(sample), "-x", "x,z", "-y", "y", "--truth", "truth")
+    assert "true values" in texts(picture)
+
+
+@pytest.mark.parametrize(("inputs", "style"), [("x", "contour"), ("x,z,w", "surface")])
+def test_a_style_needs_two_inputs(lissom, write_table, sample, inputs, style):
+    call = ("fit", write_table(sample), "-x", inputs, "-y", "y", "--style", style, "--plot", "-")
+    assert f"--style {style} needs two inputs" in lissom(*call, status=2).stderr
 
 
 def test_a_text_plot_keeps_out_of_what_a_program_reads(lissom, data):

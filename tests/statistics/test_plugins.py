@@ -157,3 +157,24 @@ def test_the_slope_is_that_of_the_spline_up_to_both_ends(pspline):
     above, below = (dense_rows(x, w, 0.4, curve["x"] + step) @ y for step in (1e-5, -1e-5))
     assert curve["fit"] == pytest.approx((above - below) / 2e-5, abs=1e-4)
     assert np.all(curve["se"] > 0)
+
+
+@pytest.mark.parametrize(("count", "inputs"), [(150, 1), (150, 2), (8000, 1), (8000, 2)])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"smoother": "nadaraya-watson"},
+        {"smoother": "local-poly", "degree": 2},
+        {"smoother": "local-poly", "kernel": "epanechnikov"},
+        {"smoother": "priestley-chao"},
+    ],
+    ids=lambda options: "-".join(map(str, options.values())),
+)
+def test_rows_give_the_fit_of_a_local_smoother(count, inputs, options):
+    if inputs > 1 and options["smoother"] == "priestley-chao":
+        pytest.skip("it takes one input")
+    x, y, w = sample(count, inputs)
+    model = library.fit(x, y, w, bandwidth=2.5, variance="constant", **options)
+    at = np.random.default_rng(0).uniform(21, 29, (20, inputs))
+    fit = model.curve(at, interval="none")["fit"]
+    assert rows_of(model, x, y, w, at) @ y == pytest.approx(fit, abs=1e-5)
