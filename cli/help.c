@@ -9,8 +9,18 @@ enum { HELP_COLUMN = 24, LINE_WIDTH = 80 };
 
 static void print_option(FILE *stream, const lissom_option_info *option)
 {
-    int column = fprintf(stream, "  %s%s%s%s", option_dashes(option), option->name,
-                         option->argument ? " " : "", option->argument ? option->argument : "");
+    const int indent = fprintf(stream, "  %s%s%s", option_dashes(option), option->name,
+                               option->argument ? " " : "");
+    int column = indent;
+    for (const char *choice = option->argument; choice && *choice;) {
+        int length = (int)strcspn(choice, "|");
+        length += choice[length] == '|';
+        if (column + length > LINE_WIDTH) {
+            column = fprintf(stream, "\n%*s", indent, "") - 1;
+        }
+        column += fprintf(stream, "%.*s", length, choice);
+        choice += length;
+    }
     bool first_word = true;
     for (const char *word = option->help; *word; word += strspn(word, " ")) {
         const int length = (int)strcspn(word, " ");

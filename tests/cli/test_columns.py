@@ -21,7 +21,8 @@ import pytest
 def test_choice(lissom, write_table, sample, names, options, inputs, response):
     sample["label"] = ["left", "right"] * 30
     table = write_table({name: sample[name] for name in names.split()})
-    summary = json.loads(lissom("fit", table, *options.split(), "--json").stdout)
+    plot = ["--plot", "-"] if "--truth" in options else []
+    summary = json.loads(lissom("fit", table, *options.split(), *plot, "--json").stdout)
     assert [entry["name"] for entry in summary["inputs"]] == inputs
     assert summary["response"] == response
 
