@@ -2,23 +2,20 @@
  * The moments of a Gaussian window as functions of x, interpolated on a grid of Chebyshev cells.
  *
  * The nodes' masses are spread on the grid, and since the window is a product over the inputs, the
- * sums are taken along one input at a time. Each input keeps only the cells that hold a node, so
- * that gaps and far points cost nothing.
+ * sums are taken along one input at a time. Gaps, far points and thin tails get no cells, and are
+ * left to direct sums.
  */
-#include "base/index.h"
 #include "base/vector.h"
+#include "smoother/local/axis.h"
 #include "smoother/local/sums.h"
 
 enum { MAX_CELL_SIZE = LSM_ORDER * LSM_ORDER * LSM_ORDER, MAX_NUMBERS = 12000000 };
 
-/* The widest cells that still interpolate, as a share of the window's detail. */
-static const double COARSEST = 2.2;
+/* In several inputs, a slab of cells with this share of the fullest's nodes is worth its cost. */
+static const double SPARSE_SLAB = 0.02;
 
-typedef struct axis {
-    double cells;       /* in the whole range */
-    size_t count, span; /* the cells kept, and how many to either side are in reach */
-    double *keys;
-} axis;
+/* The widest cells that still interpolate, as a share of the window's detail. */
+static const double COARSEST = 3.4;
 
 typedef struct field {
     lsm_shortcut shortcut;
@@ -27,7 +24,9 @@ typedef struct field {
     size_t copies;                /* of the window in its power: 1 or 2 */
     size_t degree[2], moments[2]; /* of the plain Gaussian, for the mass and the response */
     double error;
-    axis axes[LSM_CELL_INPUTS];
+    bool aligned;    /* its cells are the summary's */
+    size_t *cell_of; /* for each of those, if so */
+    lsm_field_axis axes[LSM_CELL_INPUTS];
     double abscissa[LSM_ORDER], scale[LSM_ORDER];
     double *values; /* by cell, then moment, then node */
     double *peaks;  /* the greatest mass in a window, by cell */
@@ -46,12 +45,13 @@ double lsm_interpolation_error(double share)
 
 /* The cell that holds x, and the Lagrange weights of its nodes; LSM_ABSENT if it is not kept. */
 static inline __attribute__((always_inline)) size_t locate(const field *self, const double *x,
-                                                           double *weights)
+                                                           double *weights, bool *served)
 {
     size_t cell = 0;
     weights[0] = 1;
+    *served = true;
     for (size_t j = 0, stride = 1, known = 1; j < self->inputs; j++, known *= LSM_ORDER) {
-        const axis *along = &self->axes[j];
+        const lsm_field_axis *along = &self->axes[j];
         double place, line[LSM_ORDER];
         const double key = lsm_cell_locate(along->cells, x[j], &place);
         const size_t index = lsm_count_below(along->count, along->keys, key);
@@ -72,6 +72,7 @@ static inline __attribute__((always_inline)) size_t locate(const field *self, co
                 weights[k * known + i] = weights[i] * line[k];
             }
         }
+        *served = *served && along->served[index];
         cell += stride * index;
         stride *= along->count;
     }
@@ -90,19 +91,30 @@ static void raise_order(const lsm_sources *sources, size_t degree, double *momen
     }
 }
 
-LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, lsm_moments *out)
+/* The analyser cannot see that a cell has LSM_ORDER^inputs nodes, all of which locate weighs. */
+/* NOLINTBEGIN(clang-analyzer-core.*) */
+LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, size_t node,
+                               lsm_moments *out)
 {
     const field *self = (const field *)shortcut;
     double weights[MAX_CELL_SIZE];
-    const size_t cell = locate(self, x, weights), size = self->cell_size;
+    bool served = true;
+    const bool own = node != LSM_ABSENT && node >= shortcut->own_nodes;
+    const size_t size = self->cell_size, within = (node - shortcut->own_nodes) & (size - 1);
+    const size_t cell = own ? self->cell_of[(node - shortcut->own_nodes) / size]
+                            : locate(self, x, weights, &served);
 
-    if (cell == LSM_ABSENT) {
+    if (cell == LSM_ABSENT || !served) {
         return false;
     }
     const double *values = self->values + cell * (self->moments[0] + self->moments[1]) * size;
     for (size_t part = 0; part < 2 && self->moments[part] > 0; part++) {
         double *moments = part == 0 ? out->design : out->response;
         for (size_t k = 0; k < self->moments[part]; k++, values += size) {
+            if (own) {
+                moments[k] = values[within];
+                continue;
+            }
             lsm_quad low = {0}, high = {0};
             for (size_t i = 0; i < size; i += LSM_ORDER) {
                 low += *(const lsm_quad *)(values + i) * *(const lsm_quad *)(weights + i);
@@ -115,48 +127,35 @@ LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, ls
             raise_order(self->sources, self->degree[part] - 2 * copy, moments);
         }
     }
-    out->noise = self->error * self->peaks[cell];
+    out->noise = self->error * (own ? fabs(out->design[0]) : self->peaks[cell]);
     out->radius = 1;
     return true;
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
-/* Choose cells no wider than `share` of the window's detail, and list those that hold nodes. */
+/* Choose cells no wider than `share` of the window's detail. */
 static lissom_status lay_out(const lsm_job *job, lsm_pool *pool, field *self, double share)
 {
     lissom_status status = LISSOM_OK;
     const lsm_sources *sources = self->sources;
-    const lsm_matrix nodes = sources->summary->nodes;
-    lsm_index seen = lsm_index_start(1);
 
     self->cells = 1;
     self->error = 0;
     for (size_t j = 0; j < self->inputs; j++) {
-        axis *along = &self->axes[j];
+        lsm_field_axis *along = &self->axes[j];
         const double detail = sources->unit[j] * lsm_gaussian_detail(sources);
-        double latest = -1, place;
-        along->cells = ceil(1 / (share * detail));
+
+        along->cells = self->aligned ? ldexp(1, sources->summary->tally->grain.level[j])
+                                     : ceil(1 / (share * detail));
         along->span = (size_t)fmin(along->cells - 1,
                                    ceil(sources->reach * sources->bandwidth[j] * along->cells));
-        for (size_t i = 0; i < nodes.rows; i++) {
-            const double key = lsm_cell_locate(along->cells, LSM_AT(nodes, i, j), &place);
-            if (key != latest && lsm_index_find(&seen, 1, &key) == LSM_ABSENT &&
-                lsm_index_add(&seen, &key) == LSM_ABSENT) {
-                LSM_TRY(lsm_fail_memory(job->error));
-            }
-            latest = key;
-        }
-        along->count = seen.keys.count;
-        along->keys = LSM_NEW(pool, double, along->count);
-        LSM_TRY(lsm_pool_check(pool, job));
-        memcpy(along->keys, seen.keys.items, along->count * sizeof(double));
-        lsm_sort(along->count, along->keys);
-        lsm_index_free(&seen);
-        seen = lsm_index_start(1);
+        LSM_TRY(lsm_field_axis_choose(job, pool, sources->summary, j,
+                                      self->inputs > 1 ? SPARSE_SLAB : 0, along));
         self->cells = lsm_min(MAX_NUMBERS, self->cells * along->count);
         self->error = fmax(self->error, lsm_interpolation_error(1 / (along->cells * detail)));
     }
 out:
-    lsm_index_free(&seen);
+
     return status;
 }
 
@@ -165,18 +164,31 @@ static size_t numbers_kept(const field *self)
     return self->cells * self->cell_size * (self->moments[0] + self->moments[1]);
 }
 
-/* Spread a value at each node over its cell; `cells` has a cell after another. */
+/* Spread each node's mass and response over its cell; `cells` has a cell after another. */
 LSM_VECTORISED static void spread(const field *self, double *const cells[2])
 {
     const lsm_matrix nodes = self->sources->summary->nodes;
-    for (size_t i = 0; i < nodes.rows; i++) {
+    const size_t own = self->shortcut.own_nodes, size = self->cell_size;
+    for (size_t i = 0; i < nodes.rows; i += i < own ? 1 : size) {
         double x[LSM_CELL_INPUTS] = {0}, weights[MAX_CELL_SIZE];
         for (size_t j = 0; j < self->inputs; j++) {
             x[j] = LSM_AT(nodes, i, j);
         }
-        const size_t cell = locate(self, x, weights);
+        bool served = false;
+        const size_t cell = locate(self, x, weights, &served);
+        if (i >= own) {
+            self->cell_of[(i - own) / size] = served ? cell : LSM_ABSENT;
+        }
+        if (cell == LSM_ABSENT) {
+            continue;
+        }
+        if (i >= own) {
+            lsm_add_scaled(size, 1, self->sources->mass + i, cells[0] + cell * size);
+            lsm_add_scaled(size, 1, self->sources->response + i, cells[1] + cell * size);
+            continue;
+        }
         const double mass = self->sources->mass[i], response = self->sources->response[i];
-        for (size_t k = 0; cell != LSM_ABSENT && k < self->cell_size; k++) {
+        for (size_t k = 0; k < size; k++) {
             cells[0][cell * self->cell_size + k] += mass * weights[k];
             cells[1][cell * self->cell_size + k] += response * weights[k];
         }
@@ -206,7 +218,7 @@ static void regroup(const field *self, double *tensor, double *cells, size_t str
 /* Row node + LSM_ORDER k of `table` is K t^k from that node to each node of the cells in reach. */
 static void tabulate(const field *self, size_t j, lsm_matrix table)
 {
-    const axis *along = &self->axes[j];
+    const lsm_field_axis *along = &self->axes[j];
     const double stretch = self->sources->unit[j] / self->sources->bandwidth[j];
     const double width = 1 / (along->cells * self->sources->unit[j]);
     for (size_t column = 0; column < table.columns; column++) {
@@ -219,29 +231,6 @@ static void tabulate(const field *self, size_t j, lsm_matrix table)
                 LSM_AT(table, row, column) = value;
                 value *= t;
             }
-        }
-    }
-}
-
-/* Sum along the slowest input of `from`, which becomes the fastest of `to`. */
-static void sum_along(const lsm_job *job, const axis *along, lsm_matrix table, lsm_matrix from,
-                      lsm_matrix to)
-{
-    for (size_t cell = 0; cell < along->count; cell++) {
-        const double lowest = along->keys[cell] - (double)along->span;
-        const size_t last =
-            lsm_count_below(along->count, along->keys, lowest + 2 * (double)along->span + 1);
-        double keep = 0;
-        for (size_t first = lsm_count_below(along->count, along->keys, lowest), end; first < last;
-             first = end) {
-            for (end = first + 1; end < last && along->keys[end] == along->keys[end - 1] + 1;) {
-                end++;
-            }
-            const size_t offset = (size_t)(along->keys[first] - lowest), run = end - first;
-            lsm_multiply(job, 1, lsm_columns(table, offset * LSM_ORDER, run * LSM_ORDER), LSM_AS_IS,
-                         lsm_columns(from, first * LSM_ORDER, run * LSM_ORDER), LSM_TRANSPOSED,
-                         keep, lsm_rows(to, cell * LSM_ORDER, LSM_ORDER));
-            keep = 1;
         }
     }
 }
@@ -269,9 +258,10 @@ static void sum_inputs(const lsm_job *job, const summing *work, size_t left, siz
     const size_t j = left - 1, length = self->axes[j].count * LSM_ORDER;
     const size_t rest = self->cells * size / length;
     for (size_t k = 0;; k++, monomial = basis->times[monomial * self->inputs + j]) {
-        sum_along(job, &self->axes[j], lsm_rows(work->tables[j], k * LSM_ORDER, LSM_ORDER),
-                  lsm_matrix_over(work->tensors[left], rest, length),
-                  lsm_matrix_over(work->tensors[j], length, rest));
+        lsm_field_axis_sum(job, (lsm_axis_pass){&self->axes[j],
+                                                lsm_rows(work->tables[j], k * LSM_ORDER, LSM_ORDER),
+                                                lsm_matrix_over(work->tensors[left], rest, length),
+                                                lsm_matrix_over(work->tensors[j], length, rest)});
         sum_inputs(job, work, j, monomial);
         if (basis->order[monomial] == self->degree[work->part]) {
             break;
@@ -358,22 +348,30 @@ lissom_status lsm_moment_field(const lsm_job *job, lsm_pool *pool, const lsm_sou
     field *self = LSM_NEW(pool, field, 1);
     LSM_TRY(lsm_pool_check(pool, job));
     start(self, sources, squared);
+    /* A search takes the summary's own cells, unless they are needlessly fine: their nodes are
+     * free. */
+    self->aligned = !exact && sources->cell_error > lsm_interpolation_error(share / 2);
+    self->shortcut.own_nodes = self->aligned ? sources->summary->points : nodes;
     LSM_TRY(lay_out(job, pool, self, share));
     while (numbers_kept(self) > MAX_NUMBERS && !affordable && share < COARSEST) {
         share = fmin(1.2 * share, COARSEST);
         self->shortcut.coarse = true;
+        self->aligned = false;
+        self->shortcut.own_nodes = nodes;
         LSM_TRY(lay_out(job, pool, self, share));
     }
-    const double cost = 2e4 + 12 * (double)numbers_kept(self) +
-                        (double)(nodes * self->cell_size * (self->moments[0] + 4)) / 4;
+    const double cost =
+        1e4 + 10 * (double)numbers_kept(self) +
+        (double)(self->shortcut.own_nodes * self->cell_size * (self->moments[0] + 4)) / 4;
     if (numbers_kept(self) > MAX_NUMBERS || cost > direct) {
         return LISSOM_OK;
     }
-    self->shortcut.tolerance = !exact                  ? 1e-2
-                               : self->shortcut.coarse ? fmin(1e-2, 1e3 * self->error)
-                                                       : 1e-6;
+    self->shortcut.tolerance = self->shortcut.coarse ? fmin(0.1, 1e3 * self->error)
+                               : exact               ? 1e-6
+                                                     : 1e-2;
     self->values = LSM_NEW(pool, double, numbers_kept(self));
     self->peaks = LSM_NEW(pool, double, self->cells);
+    self->cell_of = LSM_NEW(pool, size_t, sources->summary->tally->cells.count);
     LSM_TRY(lsm_pool_check(pool, job));
     LSM_TRY(fill(job, self));
     *made = &self->shortcut;

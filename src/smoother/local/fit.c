@@ -20,6 +20,7 @@ static const double ISOLATED_SHARE = 0.05;
 typedef struct place {
     const lsm_local_fit *fit;
     double x[LISSOM_MAX_INPUTS];
+    size_t node; /* that x is, or LSM_ABSENT */
     lsm_sums_room room;
     lsm_moments moments, other;
     lsm_local_system system;
@@ -39,7 +40,7 @@ static place place_new(lsm_pool *pool, const lsm_local_fit *fit)
 }
 
 /* Solve the window at row i of `points`, and give the fit, whether or not it is supported. */
-static double solve_at(place *self, lsm_matrix points, size_t i)
+static double solve_at(place *self, lsm_matrix points, size_t i, bool is_node)
 {
     const lsm_local_fit *fit = self->fit;
     const lsm_monomials *basis = &fit->sources.basis;
@@ -48,11 +49,13 @@ static double solve_at(place *self, lsm_matrix points, size_t i)
     for (size_t j = 0; j < points.columns; j++) {
         self->x[j] = LSM_AT(points, i, j);
     }
-    self->direct =
-        fit->shortcut == NULL || !fit->shortcut->sum(fit->shortcut, self->x, &self->moments);
+    self->node = is_node ? i : LSM_ABSENT;
+    self->direct = fit->shortcut == NULL ||
+                   !fit->shortcut->sum(fit->shortcut, self->x, self->node, &self->moments);
     if (!self->direct) {
         lsm_local_solve(basis, &self->moments, &self->system);
-        self->direct = !(self->system.error <= fit->shortcut->tolerance);
+        self->direct = !(self->system.error <= fit->shortcut->tolerance) &&
+                       !(is_node && i >= fit->shortcut->own_nodes);
     }
     if (self->direct) {
         lsm_sum_directly(&fit->sources, self->x, LSM_NO_SLOPE, &self->room, &self->moments);
@@ -73,7 +76,8 @@ static double variance_at(place *self, const lsm_sources *sources, const lsm_sho
     const double *a = self->system.weights;
     double sum = 0;
 
-    if (self->direct || squared == NULL || !squared->sum(squared, self->x, &self->other)) {
+    if (self->direct || squared == NULL ||
+        !squared->sum(squared, self->x, self->node, &self->other)) {
         lsm_sum_directly(sources, self->x, LSM_SQUARED, &self->room, &self->other);
     }
     for (size_t k = 0; k < sources->basis.terms; k++) {
@@ -153,7 +157,7 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
 
     LSM_TRY(lsm_pool_check(&pool, job));
     for (size_t i = 0; i < points.rows; i++) {
-        double value = solve_at(&at, points, i);
+        double value = solve_at(&at, points, i, false);
         bool supported = isfinite(value) && is_supported(&at);
         if (supported && slope != LSM_NO_SLOPE) {
             supported = !at.system.deficient;
@@ -206,9 +210,9 @@ static lissom_status fit_batch(const lsm_job *job, void *context, size_t index)
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_job_report(job, "fitting"));
     for (size_t i = index * BATCH; i < lsm_min(nodes.rows, (index + 1) * BATCH); i++) {
-        self->fitted[i] = solve_at(&at, nodes, i);
+        self->fitted[i] = solve_at(&at, nodes, i, true);
         self->leverage[i] = at.system.weights[0] * row_factor(self, i);
-        work->found[i] = at.direct ? at.system.error : 0;
+        work->found[i] = at.direct || i >= self->shortcut->own_nodes ? at.system.error : 0;
         work->verdicts[i] = needs_guard(self) && !is_supported(&at) ? UNSUPPORTED
                             : at.system.deficient                   ? THIN
                                                                     : FULL;
@@ -279,7 +283,7 @@ static lissom_status variance_batch(const lsm_job *job, void *context, size_t in
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_job_report(job, "fitting"));
     for (size_t i = index * BATCH; i < lsm_min(nodes.rows, (index + 1) * BATCH); i++) {
-        (void)solve_at(&at, nodes, i);
+        (void)solve_at(&at, nodes, i, true);
         const bool left_out =
             i < self->fit.summary->points && needs_guard(self) && !is_supported(&at);
         work->found[i] =

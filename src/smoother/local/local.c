@@ -160,6 +160,8 @@ static lissom_status open_on_cells(const lsm_job *job, const request *asked, lsm
     const size_t inputs = asked->sources.basis.inputs;
     const lsm_summary *exact = lsm_store_exact(asked->store), *summary = NULL;
     const double share = asked->tuning ? (inputs == 1 ? 1.2 : 2.5) : (inputs == 1 ? 0.4 : 1.2);
+    const size_t most =
+        asked->tuning && inputs > 1 ? MAX_REFINED_NODES / lsm_power(4, inputs) : MAX_REFINED_NODES;
     double width[LSM_CELL_INPUTS];
 
     for (size_t j = 0; j < inputs; j++) {
@@ -178,7 +180,7 @@ static lissom_status open_on_cells(const lsm_job *job, const request *asked, lsm
         if (((const lsm_local_fit *)*fit)->cell_error < (asked->tuning ? 1e-2 : 1e-5)) {
             return LISSOM_OK;
         }
-        if (summary->nodes.rows > MAX_REFINED_NODES) {
+        if (summary->nodes.rows > most) {
             break;
         }
     }
@@ -205,7 +207,8 @@ static lissom_status open_on_bins(const lsm_job *job, const request *asked, lsm_
     double width[LSM_CELL_INPUTS];
     bool narrow = false;
 
-    lsm_fill(inputs, distinct ? DISTINCT_WIDTH : first[inputs - 1], width);
+    const size_t kind = inputs == 1 ? 0 : inputs == 2 ? 1 : 2;
+    lsm_fill(inputs, distinct ? DISTINCT_WIDTH : first[kind], width);
     LSM_TRY(lsm_store_points(job, asked->store, width, &summary));
     for (size_t round = 0; round < 2 * (size_t)MAX_REFINEMENTS && summary->points < ENOUGH_BINS;
          round++) {
@@ -213,7 +216,7 @@ static lissom_status open_on_bins(const lsm_job *job, const request *asked, lsm_
         LSM_TRY(lsm_store_points(job, asked->store, width, &summary));
     }
     for (size_t j = 0; j < inputs; j++) {
-        const double bins = !asked->tuning ? per_bandwidth[inputs - 1] : inputs == 1 ? 8 : 0;
+        const double bins = !asked->tuning ? per_bandwidth[kind] : inputs == 1 ? 8 : 0;
         while (width[j] * bins > h[j] && width[j] > DISTINCT_WIDTH) {
             width[j] *= step;
         }

@@ -27,8 +27,8 @@ typedef struct running {
 } running;
 
 /* Add the points from `first` up to `end` in one stretch, where t has the given sign. */
-static void add_piece(const running *self, const stretch *part, size_t first, size_t end, double x,
-                      double sign, lsm_moments *out)
+LSM_VECTORISED static void add_piece(const running *self, const stretch *part, size_t first,
+                                     size_t end, double x, double sign, lsm_moments *out)
 {
     const lsm_monomials *basis = &self->sources->basis;
     const size_t powers = self->powers;
@@ -74,7 +74,7 @@ static void add_range(const running *self, size_t first, size_t end, double x, d
     }
 }
 
-static bool sum(const lsm_shortcut *shortcut, const double *x, lsm_moments *out)
+static bool sum(const lsm_shortcut *shortcut, const double *x, size_t node, lsm_moments *out)
 {
     const running *self = (const running *)shortcut;
     const lsm_sources *sources = self->sources;
@@ -82,6 +82,7 @@ static bool sum(const lsm_shortcut *shortcut, const double *x, lsm_moments *out)
     const size_t first = lsm_count_below(sources->summary->points, z, *x - h);
     const size_t end = lsm_count_below(sources->summary->points, z, *x + h);
 
+    (void)node;
     if (end - first < FEW_NODES) {
         return false;
     }
@@ -136,7 +137,7 @@ lissom_status lsm_running_sums(const lsm_job *job, lsm_pool *pool, const lsm_sou
     }
     running *self = LSM_NEW(pool, running, 1);
     LSM_TRY(lsm_pool_check(pool, job));
-    *self = (running){.shortcut = {.sum = sum, .tolerance = 1e-7},
+    *self = (running){.shortcut = {.sum = sum, .tolerance = 1e-7, .own_nodes = points},
                       .sources = sources,
                       .power = (size_t)power,
                       .exponent = (size_t)exponent,

@@ -6,6 +6,7 @@
 #ifndef LISSOM_SMOOTHER_LOCAL_SUMS_H
 #define LISSOM_SMOOTHER_LOCAL_SUMS_H
 
+#include "base/index.h"
 #include "kernel/window.h"
 #include "sample/summary.h"
 #include "smoother/local/moments.h"
@@ -57,9 +58,10 @@ static inline size_t lsm_count_below(size_t count, const double *values, double 
 
 /* The first member of each shortcut's own state. */
 typedef struct lsm_shortcut {
-    /* False where it does not serve. With K^2 it gives no response. */
-    bool (*sum)(const struct lsm_shortcut *self, const double *x, lsm_moments *out);
+    /* x is the summary's `node`, or that is LSM_ABSENT. False where it does not serve. */
+    bool (*sum)(const struct lsm_shortcut *self, const double *x, size_t node, lsm_moments *out);
     double tolerance; /* of a system's error, above which the window is summed directly */
+    size_t own_nodes; /* from this node on, it gives just what a direct sum would */
     bool coarse;      /* memory kept it short of the accuracy asked */
 } lsm_shortcut;
 
