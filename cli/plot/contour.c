@@ -129,7 +129,7 @@ static void write_labels(map *self)
         double most = 1;
         self->label[level] = (place){NAN, NAN};
         for (size_t triangle = 0; triangle < count_triangles(self); triangle++) {
-            place ends[2];
+            place ends[2] = {{0}};
             const double room = find_crossing(self, triangle, levels->value[level], ends)
                                     ? room_at(self, level, ends[0])
                                     : 0;
@@ -157,7 +157,7 @@ static void write_lines(const map *self)
         const double level =
             halved ? levels->value[0] + ((double)line - 1) * half : levels->value[line];
         for (size_t triangle = 0; triangle < count_triangles(self); triangle++) {
-            place ends[2];
+            place ends[2] = {{0}};
             bool drawn = find_crossing(self, triangle, level, ends);
             for (size_t k = 0; drawn && k < levels->ticks; k++) {
                 drawn = isnan(self->label[k].u) || apart(self, ends[0], self->label[k]) > 1;

@@ -42,12 +42,15 @@ static place project(spot at)
 static void choose_corner(view *self)
 {
     const size_t steps = self->grid->steps;
-    for (size_t input = 0, stride = 1; input < 2; input++, stride = steps) {
+    for (size_t input = 0; input < 2; input++) {
+        const size_t along = input == 0 ? 1 : steps, across = input == 0 ? steps : 1;
         double rise = 0;
-        for (size_t node = 0; node < steps * steps; node++) {
-            const double *presence = self->grid->presence + node, *fit = self->grid->fit + node;
-            if (node / stride % steps + 1 < steps && presence[0] > 0 && presence[stride] > 0) {
-                rise += fit[stride] - fit[0];
+        for (size_t line = 0; line < steps; line++) {
+            for (size_t k = 0; k + 1 < steps; k++) {
+                const size_t node = line * across + k * along;
+                if (self->grid->presence[node] > 0 && self->grid->presence[node + along] > 0) {
+                    rise += self->grid->fit[node + along] - self->grid->fit[node];
+                }
             }
         }
         self->flipped[input] = rise < 0;

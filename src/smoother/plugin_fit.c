@@ -240,8 +240,9 @@ static lissom_status choose_points(const lsm_job *job, lsm_store *store,
     lissom_status status = LISSOM_OK;
     const size_t inputs = lsm_min(lsm_store_frame(store)->inputs, LSM_CELL_INPUTS);
     double width[LSM_CELL_INPUTS];
+    size_t levels = BIN_LEVELS;
 
-    for (size_t levels = BIN_LEVELS; levels <= inputs * LSM_MAX_LEVEL;) {
+    do {
         for (size_t j = 0; j < inputs; j++) {
             width[j] = ldexp(1, -(int)((levels + j) / inputs));
         }
@@ -255,7 +256,7 @@ static lissom_status choose_points(const lsm_job *job, lsm_store *store,
         }
         /* Each further level at most doubles the occupied bins. */
         levels += (size_t)ilogb(MAX_BINS / (double)points);
-    }
+    } while (levels <= inputs * LSM_MAX_LEVEL);
 out:
     return status;
 }
