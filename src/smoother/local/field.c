@@ -91,8 +91,6 @@ static void raise_order(const lsm_sources *sources, size_t degree, double *momen
     }
 }
 
-/* The analyser cannot see that a cell has LSM_ORDER^inputs nodes, all of which locate weighs. */
-/* NOLINTBEGIN(clang-analyzer-core.*) */
 LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, size_t node,
                                lsm_moments *out)
 {
@@ -131,7 +129,6 @@ LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, si
     out->radius = 1;
     return true;
 }
-/* NOLINTEND(clang-analyzer-core.*) */
 
 /* Choose cells no wider than `share` of the window's detail. */
 static lissom_status lay_out(const lsm_job *job, lsm_pool *pool, field *self, double share)
@@ -169,15 +166,15 @@ LSM_VECTORISED static void spread(const field *self, double *const cells[2])
 {
     const lsm_matrix nodes = self->sources->summary->nodes;
     const size_t own = self->shortcut.own_nodes, size = self->cell_size;
-    for (size_t i = 0; i < nodes.rows; i += i < own ? 1 : size) {
-        double x[LSM_CELL_INPUTS] = {0}, weights[MAX_CELL_SIZE];
+    double x[LSM_CELL_INPUTS] = {0}, weights[MAX_CELL_SIZE] = {0};
+    for (size_t i = 0, placed = 0; i < nodes.rows; i += i < own ? 1 : size) {
         for (size_t j = 0; j < self->inputs; j++) {
             x[j] = LSM_AT(nodes, i, j);
         }
         bool served = false;
         const size_t cell = locate(self, x, weights, &served);
         if (i >= own) {
-            self->cell_of[(i - own) / size] = served ? cell : LSM_ABSENT;
+            self->cell_of[placed++] = served ? cell : LSM_ABSENT;
         }
         if (cell == LSM_ABSENT) {
             continue;
