@@ -36,6 +36,7 @@ LISSOM_API lissom_status lissom_model_curve(const lissom_model *model, const lis
 
 /**
  * For each row of `data`: `fit`, `residual`, and `weight`, the final weight (0 for a dropped row).
+ * A robust model adds the flag `aside`, for a row that keeps under a tenth of its weight.
  */
 LISSOM_API lissom_status lissom_model_residuals(const lissom_model *model, const lissom_data *data,
                                                 const lissom_options *options,

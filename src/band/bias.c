@@ -1,6 +1,7 @@
 #include "band/bias.h"
 
 #include "base/vector.h"
+#include "tune/serial.h"
 
 static const lsm_bias *const biases[] = {&lsm_bias_auto, &lsm_bias_none, &lsm_double_smooth,
                                          &lsm_undersmooth};
@@ -27,20 +28,37 @@ lsm_colour lsm_textbook_colour(const lsm_estimate *estimate)
 {
     const lsm_noise *noise = estimate->noise;
     const lsm_fit *fit = estimate->fit;
-    if (noise->variance.count == 0) {
+    if (lsm_noise_is_plain(noise)) {
         return (lsm_colour){.sigma = lsm_fit_sigma(fit),
                             .nu = fmax(0.5, fit->summary->rows - fit->df)};
     }
-    return (lsm_colour){.sigma = noise->sigma, .nu = noise->nu, .variance = &noise->variance};
+    /* A robust fit's summary holds weights that are on average this much below the working ones. */
+    const double weight = noise->robust.function != NULL ? noise->robust.mean_weight : 1;
+    const double inflation =
+        noise->series_points > 0
+            ? lsm_serial_inflation(noise->rho, (double)noise->series_points, fit->df_squared)
+            : 1;
+    return (lsm_colour){.sigma = noise->sigma * sqrt(weight * inflation),
+                        .nu = noise->nu,
+                        .variance = noise->variance.count > 0 ? &noise->variance : NULL};
 }
 
 static lissom_status prepare_auto(const lsm_job *job, const lsm_estimate *estimate, int slope,
                                   lsm_footing *footing)
 {
+    lissom_status status = LISSOM_OK;
     const lsm_colour colour = {.sigma = estimate->noise->sigma, .nu = estimate->noise->nu};
-    (void)slope;
-    return lsm_process_of_fit(job, &footing->pool, estimate->pilot, &colour, true,
-                              &footing->process);
+    const lsm_recipe *other = estimate->slope_pilot;
+    const lsm_fit *pilot = estimate->pilot;
+
+    if (slope != LSM_NO_SLOPE && other->setting.bandwidth[0] != pilot->setting.bandwidth[0]) {
+        LSM_TRY(lsm_fit_solve(job, &other->spec, estimate->working, &other->setting, LSM_FOR_BAND,
+                              &footing->fits[0]));
+        pilot = footing->fits[0];
+    }
+    LSM_TRY(lsm_process_of_fit(job, &footing->pool, pilot, &colour, true, &footing->process));
+out:
+    return status;
 }
 
 const lsm_bias lsm_bias_auto = {"auto", "allowing for the bias of smoothing", prepare_auto};

@@ -11,6 +11,8 @@ typedef struct lsm_estimate {
     const lsm_fit *fit;
     lsm_store *store; /* the fit's */
     const lsm_fit *pilot;
+    const lsm_recipe *slope_pilot;
+    lsm_store *working; /* the pilots' */
     const lsm_noise *noise;
 } lsm_estimate;
 

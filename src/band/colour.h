@@ -3,7 +3,7 @@
 #ifndef LISSOM_BAND_COLOUR_H
 #define LISSOM_BAND_COLOUR_H
 
-#include "noise/variance.h"
+#include "reweight/variance.h"
 #include "sample/summary.h"
 
 typedef struct lsm_colour {

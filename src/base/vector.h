@@ -24,6 +24,9 @@ double log(double);
 /* A sum of squares below this share of the whole is lost in rounding. */
 #define LSM_RESOLUTION 1e-14
 
+/* Turns a median absolute deviation into the standard deviation of normal noise. */
+#define LSM_MAD_TO_SIGMA 1.483
+
 static inline double lsm_square(double x)
 {
     return x * x;

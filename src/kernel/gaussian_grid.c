@@ -62,8 +62,8 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
     for (size_t node = summary->points; node < summary->nodes.rows; node += LSM_ORDER) {
         widest = fmax(widest, x[node + LSM_ORDER - 1] - x[node]);
     }
-    const size_t width =
-        lsm_min(LSM_WIDEST_BAND, 4 * (size_t)ceil(fmin((2 * reach + widest) / step, 99) / 4));
+    const size_t width = lsm_min(summary->carry != NULL ? LSM_WIDEST_BAND / 2 : LSM_WIDEST_BAND,
+                                 4 * (size_t)ceil(fmin((2 * reach + widest) / step, 99) / 4));
     for (size_t point = 0, cell = 0, count;;) {
         const size_t node = lsm_next_group(summary, &point, &cell, &count);
         if (count == 0) {

@@ -45,10 +45,11 @@ static double missed(const lsm_local_basis *self, size_t first, double x, bool s
 }
 
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
-                                lsm_local_basis *self)
+                                double spacing, lsm_local_basis *self)
 {
     lissom_status status = LISSOM_OK;
-    const double cells = ldexp(1, summary->tally->grain.level[0]);
+    const lsm_grain *grain = &summary->tally->grain;
+    const double cells = grain->form == LSM_CELLS ? ldexp(1, grain->level[0]) : ceil(1 / spacing);
     double *knots = LSM_NEW(pool, double, 2 * (summary->points + summary->tally->cells.count));
     size_t known = 0;
 
@@ -82,17 +83,22 @@ void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system)
     /* The intercept absorbs any prior on the first value; that on the first slope is next to flat.
      */
     const double slope_precision = 1e-6 * self->scale;
+    const size_t width = system->width;
     double *band = system->prior;
 
-    lsm_fill(4 * self->size, 0, band);
+    lsm_fill(width * self->size, 0, band);
     band[0] = 1;
-    band[4] = slope_precision;
+    band[width] = slope_precision;
     system->prior_log_det = 0;
-    for (size_t k = 0; k + 1 < self->size / 2; k++, band += 8) {
+    for (size_t k = 0; k + 1 < self->size / 2; k++, band += 2 * width) {
         const double length = self->knots[k + 1] - self->knots[k];
         const double a = 2 / length, b = 3 * a / length, c = 2 * b / length;
-        const double block[] = {c, b, -c, b, 2 * a, -b, a, 0, c, -b, 0, 0, 2 * a};
-        lsm_add_scaled(sizeof block / sizeof block[0], 1, block, band);
+        const double block[4][4] = {{c, b, -c, b}, {2 * a, -b, a}, {c, -b}, {2 * a}};
+        for (size_t j = 0; j < 4; j++) {
+            for (size_t i = 0; i < 4; i++) {
+                band[j * width + i] += block[j][i];
+            }
+        }
         system->prior_log_det += log(b * b / 3);
     }
 }

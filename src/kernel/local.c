@@ -58,16 +58,25 @@ static inline __attribute__((always_inline)) void observe(lsm_banded *system, si
 LSM_VECTORISED static void gather(const lsm_summary *summary, const lsm_local_design *design,
                                   lsm_banded *system)
 {
-    const size_t width = system->width;
+    const size_t width = system->width, own = design->values.rows;
     double white[LSM_ORDER * LSM_WIDEST_BAND];
 
     for (size_t node = 0; node < summary->points; node++) {
-        const double *values = lsm_column(design->values, node);
+        const double carry = summary->carry != NULL ? summary->carry[node] : 0;
+        const double scale = carry != 0 ? 1 / sqrt(1 - carry * carry) : 1;
+        const size_t first = design->first[carry != 0 ? node - 1 : node];
         for (size_t k = 0; k < width; k++) {
-            white[k] = summary->one[node] * values[k];
+            white[k] = 0;
         }
-        observe(system, width, design->first[node], 1, white, summary->one + node,
-                summary->response + node);
+        for (size_t k = 0; k < own; k++) {
+            white[design->first[node] - first + k] =
+                scale * summary->roots[node] * LSM_AT(design->values, k, node);
+        }
+        for (size_t k = 0; carry != 0 && k < own; k++) {
+            white[k] -=
+                scale * carry * summary->roots[node - 1] * LSM_AT(design->values, k, node - 1);
+        }
+        observe(system, width, first, 1, white, summary->one + node, summary->response + node);
     }
     for (size_t node = summary->points; node < summary->nodes.rows; node += LSM_ORDER) {
         const double *values = lsm_column(design->values, node);
@@ -96,7 +105,7 @@ lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_l
 
     design->first = LSM_NEW(pool, size_t, nodes);
     design->values = lsm_matrix_new(pool, basis->width, nodes);
-    *system = lsm_banded_new(pool, basis->size, basis->width);
+
     LSM_TRY(lsm_pool_check(pool, job));
     for (size_t node = 0, count; node < nodes; node += count) {
         const size_t first = basis->first(basis, x[node]);
@@ -106,6 +115,13 @@ lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_l
             design->first[node + i] = first;
         }
     }
+    /* In a series each observation also touches the features of the point before. */
+    size_t stride = 0;
+    for (size_t node = 1; summary->carry != NULL && node < nodes; node++) {
+        stride = lsm_max(stride, design->first[node] - design->first[node - 1]);
+    }
+    *system = lsm_banded_new(pool, basis->size, basis->width + 4 * lsm_pieces(stride, 4));
+    LSM_TRY(lsm_pool_check(pool, job));
     gather(summary, design, system);
     system->weight = summary->weight;
     system->total = lsm_dot(nodes, summary->one, summary->response);

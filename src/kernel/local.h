@@ -39,9 +39,10 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
 /*
  * Twice-integrated white noise, by its value and slope at the edges of the summary's cells: the
  * prior of the cubic spline, and the limit of the Matern 3/2 kernel as its bandwidth grows.
+ * A summary of points alone gets cells of the given `spacing`.
  */
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
-                                lsm_local_basis *self);
+                                double spacing, lsm_local_basis *self);
 
 /* Fill the prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a cell. */
 void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system);

@@ -81,13 +81,12 @@ static void find_reach(const lissom_model *model, const lsm_band_facts *band, ls
                        lsm_matrix found)
 {
     const lsm_noise *noise = &model->noise;
-    const lsm_estimate estimate = lsm_model_estimate(model);
-    const bool textbook = band->bias == &lsm_bias_none;
+    const bool textbook = band->bias == &lsm_bias_none && lsm_noise_is_plain(noise);
     const double z = band->tube.critical;
     const double below = textbook ? z : -lsm_shape_at(&noise->shape, -z);
     const double above = textbook ? z : lsm_shape_at(&noise->shape, z);
-    const double sigma = (textbook ? lsm_textbook_colour(&estimate).sigma : noise->sigma) *
-                         sqrt(model->frame.weight_unit);
+    const double sigma =
+        (textbook ? lsm_fit_sigma(model->fit) : noise->row_sigma) * sqrt(model->frame.weight_unit);
     double *deviation = lsm_column(found, ABOVE);
 
     lsm_variance_at(&noise->variance, points, 0.5, deviation);

@@ -1,5 +1,8 @@
 /* From rows and options to a model. */
-#include "model/model.h"
+#include "base/vector.h"
+#include "model/estimate.h"
+#include "sample/glimpse.h"
+#include "tune/serial.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,40 +52,27 @@ static lsm_wish wish_of(const lsm_word *word, const char *never)
                                                           : LSM_ALWAYS;
 }
 
-/* Find the noise and solve the pilot. Then let go of the rows, and of the summaries not in use. */
-static lissom_status find_noise(const lsm_job *job, const lissom_options *options,
-                                const lsm_tuning *tuning, const lsm_candidate *tuned,
-                                lissom_model *self)
+static lissom_status read_wishes(const lsm_job *job, const lissom_options *options,
+                                 lsm_noise_wishes *wishes)
 {
-    lissom_status status = LISSOM_OK;
-    const lsm_noise_wishes wishes = {.varying = wish_of(&options->variance, "constant")};
-    lsm_inquiry inquiry = {.raw = self->store, .scout = lsm_scout_start(&self->spec)};
-
-    LSM_TRY(lsm_inquire(job, &wishes, lsm_scout_borrow(&inquiry.scout, tuning, tuned), &inquiry));
-    self->noise = inquiry.noise;
-    self->pilot = inquiry.scout.pilot;
-    self->working = inquiry.working;
-    inquiry.working = NULL;
-    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
-                          &self->pilot_fit));
-out:
-    lsm_inquiry_free(&inquiry);
-    if (status == LISSOM_OK) {
-        const lsm_summary *used[] = {self->fit->summary, self->pilot_fit->summary};
-        lsm_store_keep(self->store, used, 2);
-        lsm_store_keep(self->working, used, 2);
+    const lsm_weight_function *function = lsm_weight_function_find(options->robust.text);
+    *wishes =
+        (lsm_noise_wishes){.varying = wish_of(&options->variance, "constant"),
+                           .serial = wish_of(&options->correlation, "none"),
+                           .outliers = function != NULL ? LSM_ALWAYS : LSM_NEVER,
+                           .robust = {.function = function, .constant = options->robust_constant}};
+    if (options->robust_constant > 0 && (function == NULL || function->most == 0)) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'robust-constant' needs 'robust' to be huber or myriad");
     }
-    return status;
+    return LISSOM_OK;
 }
 
-static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_options *options,
-                         lissom_model *self)
+static lissom_status choose_smoother(lsm_job *job, const lissom_options *options,
+                                     lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     const char *smoother = lsm_word_or(&options->smoother, "auto");
-    lsm_tuning tuning = {.spec = &self->spec};
-    lsm_candidate best = {0};
-    double score = 0;
 
     if (lsm_plugin_is_given(&options->plugin)) {
         if (options->kernel.text[0] != '\0') {
@@ -92,8 +82,6 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
         LSM_TRY(lsm_model_plug_in(job, self, &options->plugin));
         smoother = self->plugin.smoother.name;
     }
-    LSM_TRY(lsm_frame_measure(job, data, &self->frame));
-    LSM_TRY(lsm_model_own_names(job, self));
     self->spec.degree = (int)options->degree;
     if (options->degree >= 0 && strcmp(smoother, "local-poly") != 0) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,
@@ -101,29 +89,75 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     }
     LSM_TRY(lsm_model_specify(job, self, strcmp(smoother, "auto") == 0 ? "lssvm" : smoother,
                               lsm_word_or(&options->kernel, "gauss"), &self->spec));
-    LSM_TRY(read_setting(job, options, self, &tuning, &best.setting));
-    LSM_TRY(
-        lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &self->store));
+out:
+    return status;
+}
 
-    tuning.scoring.store = self->store;
+/* Unless a criterion was named, tuning allows for the correlation that the user declared. */
+static void allow_for_series(const lissom_options *options, const lsm_noise *noise,
+                             lsm_tuning *tuning)
+{
+    if (options->tune.text[0] == '\0' && lsm_word_is(&options->correlation, "serial")) {
+        tuning->scoring.criterion = &lsm_serial_cp;
+        tuning->scoring.serial.rho = noise->rho;
+        tuning->scoring.serial.points = (double)noise->series_points;
+        tuning->scoring.serial.variance =
+            lsm_square(noise->sigma) * lsm_variance_mean(&noise->variance);
+    }
+}
+
+/* Solve the pilot. Then let go of the rows, and of the summaries that are not in use. */
+static lissom_status settle(const lsm_job *job, lsm_inquiry *inquiry, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *used[2] = {self->fit->summary};
+
+    self->pilot = inquiry->scout.pilot;
+    self->slope_pilot = inquiry->scout.slope_pilot;
+    self->working = inquiry->working;
+    inquiry->working = NULL;
+    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
+                          &self->pilot_fit));
+    used[1] = self->pilot_fit->summary;
+    lsm_store_keep(self->store, used, 2);
+    lsm_store_keep(self->working, used, 2);
+out:
+    return status;
+}
+
+static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_options *options,
+                         lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_tuning tuning = {.spec = &self->spec};
+    lsm_inquiry inquiry = {0};
+    lsm_noise_wishes wishes;
+
+    LSM_TRY(read_wishes(job, options, &wishes));
+    LSM_TRY(lsm_frame_measure(job, data, &self->frame));
+    LSM_TRY(lsm_frame_steady(job, data, &self->frame));
+    LSM_TRY(lsm_model_own_names(job, self));
+    LSM_TRY(choose_smoother(job, options, self));
+    LSM_TRY(read_setting(job, options, self, &tuning, &self->setting));
+    LSM_TRY(
+        lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &inquiry.raw));
+    tuning.scoring.store = inquiry.raw;
     LSM_TRY(lsm_tuning_request(job, &tuning,
                                &(lsm_tuning_choices){options->tune.text, options->loss.text,
                                                      options->search.text, (size_t)options->folds,
                                                      (uint64_t)options->seed}));
-    self->criterion = tuning.scoring.criterion;
-    LSM_TRY(lsm_tune(job, &tuning, &best));
-    self->setting = best.setting;
-    self->tuned = tuning.tune_bandwidths || tuning.tune_gamma;
-    if (tuning.tune_bandwidths) {
-        LSM_TRY(lsm_tune_at_edge(job, self->store, &self->setting, &self->at_edge));
-    }
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
-    tuning.scoring.final = true;
-    LSM_TRY(lsm_score(job, &tuning.scoring, self->fit, &score));
-    self->criterion_value = self->criterion->value(&tuning.scoring, score);
 
-    LSM_TRY(find_noise(job, options, &tuning, &best, self));
+    inquiry.scout = lsm_scout_start(&self->spec);
+    LSM_TRY(lsm_inquire(job, &wishes, &inquiry));
+    self->noise = inquiry.noise;
+    allow_for_series(options, &self->noise, &tuning);
+    LSM_TRY(lsm_estimate_solve(job, &tuning, &inquiry, self));
+    LSM_TRY(settle(job, &inquiry, self));
 out:
+    lsm_inquiry_free(&inquiry);
+    if (inquiry.raw != self->store && inquiry.raw != self->working) {
+        lsm_store_free(inquiry.raw);
+    }
     return status;
 }
 

@@ -9,7 +9,12 @@
 #define LSM_FORMAT_VERSION 1
 
 /* In the order of lsm_form. */
-static const char *const lsm_form_names[] = {"cells", "distinct", "bins"};
+static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins"};
+
+static inline bool lsm_form_has_levels(lsm_form form)
+{
+    return form == LSM_CELLS || form == LSM_BINS;
+}
 
 json_t *lsm_noise_json(const lsm_noise *noise);
 

@@ -68,7 +68,7 @@ static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list
                                                                     : damaged(job, "tallies");
 }
 
-/* Every row of the frame is counted once, with a weight, inside the box. */
+/* No more rows than the frame has, each with a weight, inside the box. */
 static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
 {
     double rows = 0;
@@ -86,7 +86,7 @@ static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
         rows += cell->count;
         sound = sound && tally->grain.form == LSM_CELLS && cell->count >= 1 && cell->moments[0] > 0;
     }
-    return sound && rows == (double)frame->rows;
+    return sound && rows >= 2 && rows <= (double)frame->rows;
 }
 
 static lissom_status read_tally(const lsm_job *job, const json_t *json, const lsm_frame *frame,
@@ -95,15 +95,15 @@ static lissom_status read_tally(const lsm_job *job, const json_t *json, const ls
     lissom_status status = LISSOM_OK;
     const json_t *levels = json_object_get(json, "levels");
     const char *form = json_string_value(json_object_get(json, "form"));
-    lsm_grain grain = {.form = LSM_CELLS};
+    lsm_grain grain = {.form = LSM_CELLS, .rho = json_number_value(json_object_get(json, "rho"))};
     double level[LSM_CELL_INPUTS];
 
     while (form != NULL && grain.form <= LSM_BINS &&
            strcmp(form, lsm_form_names[grain.form]) != 0) {
         grain.form++;
     }
-    const size_t count = grain.form == LSM_DISTINCT ? 0 : frame->inputs;
-    if (form == NULL || grain.form > LSM_BINS || count > LSM_CELL_INPUTS ||
+    const size_t count = lsm_form_has_levels(grain.form) ? frame->inputs : 0;
+    if (form == NULL || fabs(grain.rho) >= 1 || grain.form > LSM_BINS || count > LSM_CELL_INPUTS ||
         !lsm_json_read_numbers(levels, count, level)) {
         return damaged(job, "tallies");
     }
@@ -146,15 +146,16 @@ static lissom_status read_criterion(const lsm_job *job, json_t *json, lissom_mod
 {
     const char *name = NULL;
     json_t *value = NULL;
-    int tuned = 0, at_edge = 0;
+    int tuned = 0, at_edge = 0, unsettled = 0;
 
-    if (json_unpack(json, "{ss so sb sb}", "name", &name, "value", &value, "tuned", &tuned,
-                    "at_edge", &at_edge) == 0) {
+    if (json_unpack(json, "{ss so sb sb sb}", "name", &name, "value", &value, "tuned", &tuned,
+                    "at_edge", &at_edge, "unsettled", &unsettled) == 0) {
         self->criterion = lsm_criterion_find(name);
     }
     self->criterion_value = json_is_number(value) ? json_number_value(value) : INFINITY;
     self->tuned = tuned != 0;
     self->at_edge = at_edge != 0;
+    self->unsettled = unsettled != 0;
     return self->criterion != NULL ? LISSOM_OK : damaged(job, "criterion");
 }
 
@@ -216,6 +217,8 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
     LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
     LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
+    LSM_TRY(read_fit(job, root, "slope_pilot", self, &self->slope_pilot.spec,
+                     &self->slope_pilot.setting));
     if (!lsm_noise_read(json_object_get(root, "noise"), self->frame.inputs, &self->noise)) {
         return damaged(job, "noise");
     }

@@ -87,6 +87,25 @@ const char *lissom_model_response_name(const lissom_model *model)
     return model->frame.response;
 }
 
+lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block)
+{
+    const lissom_model *self = model;
+    const lsm_noise *noise = &self->noise;
+    double fitted[LSM_BLOCK_ROWS], per_scale[LSM_BLOCK_ROWS];
+
+    if (noise->robust.function == NULL) {
+        return LISSOM_OK;
+    }
+    const lissom_status status = lsm_fit_values(job, self->fit, block->x, LSM_NO_SLOPE, fitted);
+    lsm_variance_at(&noise->variance, block->x, noise->scale_is_local ? -0.5 : 0, per_scale);
+    for (size_t i = 0; status == LISSOM_OK && i < block->x.rows; i++) {
+        const double r =
+            sqrt(block->w[i]) * (block->y[i] - fitted[i]) * per_scale[i] / noise->robust.scale;
+        block->w[i] *= isnan(r) ? 1 : lsm_robust_weight(&noise->robust, r);
+    }
+    return status;
+}
+
 double lsm_model_bandwidth(const lissom_model *self, size_t input)
 {
     return self->setting.bandwidth[input] * lsm_axis_range(&self->frame.input[input]);
@@ -99,7 +118,9 @@ double lsm_model_gamma(const lissom_model *self)
 
 double lsm_model_sigma(const lissom_model *self)
 {
-    return lsm_fit_sigma(self->fit) * self->frame.unit * sqrt(self->frame.weight_unit);
+    const lsm_robust *robust = &self->noise.robust;
+    return (robust->function != NULL ? robust->scale : lsm_fit_sigma(self->fit)) *
+           self->frame.unit * sqrt(self->frame.weight_unit);
 }
 
 void lissom_text_free(char *text)

@@ -23,9 +23,10 @@ struct lissom_model {
     const lsm_criterion *criterion;
     double criterion_value;
     bool tuned, at_edge;
+    bool unsettled; /* reweighting did not converge */
 
     lsm_noise noise;
-    lsm_recipe pilot;
+    lsm_recipe pilot, slope_pilot;
     lsm_store *working; /* the pilot's; `store` again if the noise is plain */
     lsm_fit *pilot_fit;
 };
@@ -49,8 +50,12 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
 
 static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
 {
-    return (lsm_estimate){&self->spec, self->fit, self->store, self->pilot_fit, &self->noise};
+    return (lsm_estimate){&self->spec,        self->fit,     self->store, self->pilot_fit,
+                          &self->slope_pilot, self->working, &self->noise};
 }
+
+/* Multiply the weights of a block by the robust weights that the model gives them. */
+lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block);
 
 /* In the user's units. */
 double lsm_model_bandwidth(const lissom_model *self, size_t input);

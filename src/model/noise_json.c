@@ -1,6 +1,8 @@
 /* The noise in a saved model. */
 #include "model/format.h"
 
+#include <math.h>
+
 json_t *lsm_noise_json(const lsm_noise *noise)
 {
     json_t *terms = json_array();
@@ -11,8 +13,37 @@ json_t *lsm_noise_json(const lsm_noise *noise)
                              lsm_json_numbers(term->count, term->centre), "log_variance",
                              lsm_json_numbers(term->count, term->log_variance)));
     }
-    return json_pack("{sf sf so so}", "sigma", noise->sigma, "nu", noise->nu, "variance", terms,
-                     "shape", lsm_json_numbers(LSM_SHAPE_POINTS, noise->shape.quantile));
+    const lsm_robust *robust = &noise->robust;
+    json_t *json = json_pack("{sf sf sf so so sI sf}", "sigma", noise->sigma, "nu", noise->nu,
+                             "row_sigma", noise->row_sigma, "variance", terms, "shape",
+                             lsm_json_numbers(LSM_SHAPE_POINTS, noise->shape.quantile),
+                             "series_points", (json_int_t)noise->series_points, "rho", noise->rho);
+    return robust->function == NULL
+               ? json
+               : lsm_json_set(json, "robust",
+                              json_pack("{ss sf sf sf sf sb sI}", "function",
+                                        robust->function->name, "constant", robust->constant,
+                                        "scale", robust->scale, "reject", robust->reject,
+                                        "mean_weight", robust->mean_weight, "scale_is_local",
+                                        noise->scale_is_local, "aside", (json_int_t)noise->aside));
+}
+
+static bool read_robust(json_t *json, lsm_noise *noise)
+{
+    lsm_robust *robust = &noise->robust;
+    const char *function = "";
+    json_int_t aside = 0;
+    int local = 0;
+    const bool whole = json_unpack(json, "{ss sF sF sF sF sb sI}", "function", &function,
+                                   "constant", &robust->constant, "scale", &robust->scale, "reject",
+                                   &robust->reject, "mean_weight", &robust->mean_weight,
+                                   "scale_is_local", &local, "aside", &aside) == 0;
+
+    robust->function = lsm_weight_function_find(function);
+    noise->scale_is_local = local != 0;
+    noise->aside = (size_t)aside;
+    return whole && robust->function != NULL && robust->scale > 0 && robust->mean_weight >= 0 &&
+           aside >= 0;
 }
 
 static bool read_term(json_t *json, size_t inputs, lsm_variance_term *term)
@@ -35,12 +66,17 @@ static bool read_term(json_t *json, size_t inputs, lsm_variance_term *term)
 
 bool lsm_noise_read(json_t *json, size_t inputs, lsm_noise *noise)
 {
-    json_t *terms = NULL, *shape = NULL;
-    bool valid = json_unpack(json, "{sF sF so so}", "sigma", &noise->sigma, "nu", &noise->nu,
-                             "variance", &terms, "shape", &shape) == 0 &&
-                 noise->sigma >= 0 && noise->nu > 0 && json_is_array(terms) &&
-                 json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
-                 lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
+    json_t *terms = NULL, *shape = NULL, *robust = NULL;
+    json_int_t points = 0;
+    bool valid =
+        json_unpack(json, "{sF sF sF so so sI sF s?o}", "sigma", &noise->sigma, "nu", &noise->nu,
+                    "row_sigma", &noise->row_sigma, "variance", &terms, "shape", &shape,
+                    "series_points", &points, "rho", &noise->rho, "robust", &robust) == 0 &&
+        points >= 0 && fabs(noise->rho) < 1 && (robust == NULL || read_robust(robust, noise)) &&
+        noise->sigma >= 0 && noise->nu > 0 && json_is_array(terms) &&
+        json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
+        lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
+    noise->series_points = (size_t)points;
     for (size_t k = 0; valid && k < json_array_size(terms); k++) {
         valid = read_term(json_array_get(terms, k), inputs, &noise->variance.terms[k]);
         noise->variance.count++;

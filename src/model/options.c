@@ -169,9 +169,17 @@ static const option table[] = {
     {{"variance", "auto|constant|varying",
       "Whether the noise's variance changes with the inputs; by default (auto) the data decide.", FIT},
      parse_word, FIELD(variance), 0, 0},
-    {{"correlation", "none",
-      "How the errors of neighbouring rows are related.", FIT},
+    {{"correlation", "auto|none|serial",
+      "Whether the errors of rows that are neighbours in the first input are correlated; by default "
+      "(auto) the data decide.", FIT},
      parse_word, FIELD(correlation), 0, 0},
+    {{"robust", "auto|none|huber|hampel|logistic|myriad",
+      "Reweight the rows to resist outliers. The default is auto for the auto smoother, which "
+      "reweights when it finds outliers, and none for the others.", FIT},
+     parse_word, FIELD(robust), 0, 0},
+    {{"robust-constant", "C",
+      "Fix the constant of huber or myriad, in robust scales; it is tuned by default.", FIT},
+     parse_real, FIELD(robust_constant), 0, 1e6},
     {{"interval", "simultaneous|pointwise|prediction|none",
       "A band that holds the whole curve at once (the default), each point on its own, or a new "
       "row.", BAND},

@@ -22,11 +22,11 @@ typedef struct lsm_numbers {
 
 /* A number that was not set is 0, unless the table gives a default. */
 struct lissom_options {
-    lsm_word smoother, kernel, bandwidths, tune, loss, search, variance, correlation, interval,
-        bias;
+    lsm_word smoother, kernel, bandwidths, tune, loss, search, robust, variance, correlation,
+        interval, bias;
     lsm_text along;
     lsm_numbers bandwidth;
-    double gamma, degree, folds, seed, deriv, tube_terms, level, grid, threads;
+    double gamma, robust_constant, degree, folds, seed, deriv, tube_terms, level, grid, threads;
     lsm_plugin_source plugin; /* when it is given, `smoother` is empty */
     lissom_progress progress;
     void *progress_context;

@@ -1,4 +1,5 @@
 /* Each row's fit, residual and final weight. */
+#include "base/vector.h"
 #include "model/model.h"
 #include "model/places.h"
 #include "model/result.h"
@@ -11,7 +12,7 @@ enum { STRETCH = 16384 };
 typedef struct residual_columns {
     const lissom_model *model;
     const lissom_data *data;
-    double *fit, *residual, *weight;
+    double *fit, *residual, *weight, *aside;
 } residual_columns;
 
 static lissom_status fill_stretch(const lsm_job *job, void *context, size_t index)
@@ -40,6 +41,22 @@ out:
     return status;
 }
 
+static lissom_status note_weights(const lsm_job *job, void *context, size_t part,
+                                  const lsm_rows_block *block, bool *enough)
+{
+    const residual_columns *self = context;
+    (void)part;
+    (void)enough;
+    const lissom_status status = lsm_model_weigh(job, self->model, block);
+    for (size_t i = 0; status == LISSOM_OK && i < block->x.rows; i++) {
+        const size_t row = block->row[i];
+        const double weight = block->w[i] * self->model->frame.weight_unit;
+        self->aside[row] = weight < LSM_ASIDE * self->weight[row];
+        self->weight[row] = fmin(self->weight[row], weight);
+    }
+    return status;
+}
+
 lissom_status lissom_model_residuals(const lissom_model *model, const lissom_data *data,
                                      const lissom_options *options, lissom_result **residuals,
                                      lissom_error *error)
@@ -55,8 +72,14 @@ lissom_status lissom_model_residuals(const lissom_model *model, const lissom_dat
     work.fit = lsm_result_add(*residuals, "fit");
     work.residual = lsm_result_add(*residuals, "residual");
     work.weight = lsm_result_add(*residuals, "weight");
+    work.aside = model->noise.robust.function != NULL ? lsm_result_add(*residuals, "aside") : NULL;
     LSM_TRY(lsm_pool_check(&(*residuals)->pool, job));
     LSM_TRY(lsm_job_for(job, lsm_pieces(data->rows, STRETCH), fill_stretch, &work));
+    if (work.aside != NULL) {
+        lsm_fill(data->rows, 0, work.aside);
+        LSM_TRY(lsm_sample_visit(job, &(lsm_sample){.data = data, .frame = &model->frame},
+                                 note_weights, &work));
+    }
 out:
     return lsm_call_end(&call, lsm_result_deliver(residuals, status));
 }

@@ -55,16 +55,18 @@ static lissom_status copy_block(const lsm_job *job, void *context, size_t part,
     return LISSOM_OK;
 }
 
-static lissom_status gather_rows(const lsm_job *job, const lsm_frame *frame,
+static lissom_status gather_rows(const lsm_job *job, const lissom_model *model,
                                  const lissom_data *data, lsm_pool *pool, used_rows *self)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_sample rows = {
+        .data = data, .frame = &model->frame, .adjust = lsm_model_weigh, .context = model};
     size_t count = 0;
 
     *self = (used_rows){lsm_matrix_new(pool, data->rows, data->inputs),
                         LSM_NEW(pool, double, data->rows), LSM_NEW(pool, size_t, data->rows)};
     LSM_TRY(lsm_pool_check(pool, job));
-    LSM_TRY(lsm_sample_visit(job, &(lsm_sample){.data = data, .frame = frame}, copy_block, self));
+    LSM_TRY(lsm_sample_visit(job, &rows, copy_block, self));
     for (size_t i = 0; i < data->rows; i++) {
         for (size_t j = 0; j < data->inputs; j++) {
             LSM_AT(self->x, count, j) = LSM_AT(self->x, i, j);
@@ -235,7 +237,7 @@ lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *da
     at = at != NULL ? at : data;
     LSM_TRY(check_data(job, &model->frame, data));
     LSM_TRY(lsm_places_gather(job, &model->frame, at, 0, &work.places));
-    LSM_TRY(gather_rows(job, &model->frame, data, &work.places.pool, &work.used));
+    LSM_TRY(gather_rows(job, model, data, &work.places.pool, &work.used));
     if (work.fit->summary->tally->grain.form == LSM_BINS) {
         LSM_TRY(move_to_bins(job, work.fit->summary, &work.used));
     }

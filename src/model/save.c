@@ -12,13 +12,13 @@ static json_t *tallies_json(const lsm_store *store)
     for (size_t i = 0; lsm_store_kept(store, i) != NULL; i++) {
         const lsm_tally *tally = lsm_store_kept(store, i);
         json_t *levels = json_array();
-        for (size_t j = 0; tally->grain.form != LSM_DISTINCT && j < tally->inputs; j++) {
+        for (size_t j = 0; lsm_form_has_levels(tally->grain.form) && j < tally->inputs; j++) {
             levels = lsm_json_append(levels, json_integer(tally->grain.level[j]));
         }
-        tallies = lsm_json_append(tallies, json_pack("{ss so so so}", "form",
-                                                     lsm_form_names[tally->grain.form], "levels",
-                                                     levels, "points", list_json(&tally->points),
-                                                     "cells", list_json(&tally->cells)));
+        tallies = lsm_json_append(
+            tallies, json_pack("{ss sf so so so}", "form", lsm_form_names[tally->grain.form], "rho",
+                               tally->grain.rho, "levels", levels, "points",
+                               list_json(&tally->points), "cells", list_json(&tally->cells)));
     }
     return tallies;
 }
@@ -43,13 +43,14 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
     json_t *root = json_pack(
-        "{ss si so so so so s{ss so sb sb} so so}", "format", LSM_FORMAT_NAME, "version",
+        "{ss si so so so so so s{ss so sb sb sb} so so}", "format", LSM_FORMAT_NAME, "version",
         LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
         fit_json(&model->spec, &model->setting, inputs), "pilot",
-        fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "noise",
+        fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "slope_pilot",
+        fit_json(&model->slope_pilot.spec, &model->slope_pilot.setting, inputs), "noise",
         lsm_noise_json(&model->noise), "criterion", "name", model->criterion->name, "value",
         lsm_json_number(model->criterion_value), "tuned", model->tuned, "at_edge", model->at_edge,
-        "tallies", tallies_json(model->store), "working_tallies",
+        "unsettled", model->unsettled, "tallies", tallies_json(model->store), "working_tallies",
         model->working != model->store ? tallies_json(model->working) : json_null());
     if (model->plugin.smoother.name != NULL) {
         root = lsm_json_set(root, "plugin", json_string(model->plugin.smoother.name));

@@ -8,8 +8,11 @@
 static void write_caption(FILE *out, const lissom_model *model)
 {
     const size_t inputs = model->frame.inputs;
-    fprintf(out, "%s, %s kernel, bandwidth%s ", model->spec.smoother->title, model->spec.kernel,
-            inputs > 1 ? "s" : "");
+    fprintf(out, "%s, ", model->spec.smoother->title);
+    if (model->plugin.smoother.name == NULL) {
+        fprintf(out, "%s kernel, ", model->spec.kernel);
+    }
+    fputs(inputs > 1 ? "bandwidths " : "bandwidth ", out);
     for (size_t j = 0; j < inputs; j++) {
         fprintf(out, "%s%.3g", j > 0 ? " / " : "", lsm_model_bandwidth(model, j));
     }
@@ -46,11 +49,14 @@ static void write_curve(FILE *out, const lissom_model *model)
         fputs("        a bandwidth is as narrow as the spacing of the data allows\n", out);
     }
     if (model->fit->approximate) {
-        fprintf(out, "        approximated with %zu basis functions\n", model->fit->rank);
+        const bool binned = model->fit->summary->tally->grain.form == LSM_BINS;
+        fprintf(out, "        approximated with %zu %s\n",
+                binned ? model->fit->summary->points : model->fit->rank,
+                binned ? "bins" : "basis functions");
     }
 }
 
-static void write_noise(FILE *out, const lissom_model *model)
+static void write_variance(FILE *out, const lissom_model *model)
 {
     const lsm_frame *frame = &model->frame;
     const lsm_variance *variance = &model->noise.variance;
@@ -69,7 +75,9 @@ static void write_noise(FILE *out, const lissom_model *model)
     if (variance->count == 0) {
         fprintf(out, "Noise   constant, with a standard deviation of %.4g", lsm_model_sigma(model));
     } else {
-        const double sigma = model->noise.sigma * frame->unit * sqrt(frame->weight_unit);
+        const double sigma =
+            (model->noise.scale_is_local ? model->noise.robust.scale : model->noise.row_sigma) *
+            frame->unit * sqrt(frame->weight_unit);
         fputs("Noise   changes with ", out);
         for (size_t k = 0; k < variance->count; k++) {
             fprintf(out, "%s%s", k > 0 ? ", " : "", frame->input[variance->terms[k].input].name);
@@ -78,6 +86,29 @@ static void write_noise(FILE *out, const lissom_model *model)
                 sigma * exp(highest / 2));
     }
     fputs(frame->weighted ? " at weight 1\n" : "\n", out);
+}
+
+static void write_noise(FILE *out, const lissom_model *model)
+{
+    const lsm_noise *noise = &model->noise;
+    const lsm_robust *robust = &noise->robust;
+
+    write_variance(out, model);
+    if (noise->series_points > 0) {
+        fprintf(out, "        serially correlated: %.2f between neighbours among %zu %s of %s\n",
+                noise->rho, noise->series_points,
+                noise->series_points < model->frame.rows ? "groups" : "values",
+                model->frame.input[0].name);
+        fputs("        wiggles of that kind are taken as noise, not as part of the curve\n", out);
+    }
+    if (robust->function != NULL) {
+        fprintf(out, "        outliers: %zu row%s set aside by %s weights", noise->aside,
+                noise->aside == 1 ? "" : "s", robust->function->name);
+        if (robust->function->most > 0) {
+            fprintf(out, " (constant %.3g)", robust->constant);
+        }
+        fputs(model->unsettled ? "; the reweighting did NOT converge\n" : "\n", out);
+    }
 }
 
 static void write_band(FILE *out, const lissom_model *model, const lsm_band_facts *band)

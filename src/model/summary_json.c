@@ -45,6 +45,27 @@ static json_t *add_band(json_t *root, const lsm_frame *frame, const lsm_band_fac
     return root;
 }
 
+static json_t *noise_json(const lissom_model *model)
+{
+    const lsm_noise *noise = &model->noise;
+    const lsm_weight_function *function = noise->robust.function;
+    json_t *json =
+        json_pack("{ss ss ss}", "variance", noise->variance.count > 0 ? "varying" : "constant",
+                  "correlation", noise->series_points > 0 ? "serial" : "none", "robust",
+                  function != NULL ? function->name : "none");
+
+    if (noise->series_points > 0) {
+        json = lsm_json_set(json, "rho", json_real(noise->rho));
+    }
+    if (function != NULL) {
+        json = lsm_json_set(json, "aside", json_integer((json_int_t)noise->aside));
+        json = lsm_json_set(json, "converged", json_boolean(!model->unsettled));
+    }
+    return function != NULL && function->most > 0
+               ? lsm_json_set(json, "constant", json_real(noise->robust.constant))
+               : json;
+}
+
 json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
 {
     const lsm_frame *frame = &model->frame;
@@ -70,10 +91,7 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
                         json_pack("{ss so sb sb}", "name", model->criterion->name, "value",
                                   lsm_json_number(model->criterion_value), "tuned", model->tuned,
                                   "at_edge", model->at_edge));
-    root = lsm_json_set(root, "noise",
-                        json_pack("{ss ss ss}", "variance",
-                                  model->noise.variance.count > 0 ? "varying" : "constant",
-                                  "correlation", "none", "robust", "none"));
+    root = lsm_json_set(root, "noise", noise_json(model));
     if (model->fit->approximate) {
         root = lsm_json_set(root, "approximation",
                             json_pack("{sI}", "rank", (json_int_t)model->fit->rank));

@@ -12,18 +12,6 @@ static const double FAINTEST = 1e-6;
 
 enum { FEWEST_ROWS = 12 };
 
-static lissom_status weigh_by_variance(const lsm_job *job, const void *variance,
-                                       const lsm_rows_block *block)
-{
-    double precision[LSM_BLOCK_ROWS];
-    (void)job;
-    lsm_variance_at(variance, block->x, -1, precision);
-    for (size_t i = 0; i < block->x.rows; i++) {
-        block->w[i] *= precision[i];
-    }
-    return LISSOM_OK;
-}
-
 static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
@@ -42,29 +30,28 @@ static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
     const size_t run = 2 + rows.rows / 12;
     lsm_sort(rows.rows, y);
     for (size_t i = run; i < rows.rows; i++) {
-        self->discrete |= y[i] == y[i - run];
+        /* A code for a missing value repeats itself too, but far from the rest. */
+        self->discrete |= y[i] == y[i - run] && fabs(y[i]) < 20;
     }
 out:
     lsm_pool_free(&pool);
     return status;
 }
 
-static lissom_status take_survey(const lsm_job *job, lsm_inquiry *self)
+static bool is_robust(const lsm_inquiry *self)
 {
-    const lsm_yardstick yardstick = {&self->fitted, &self->weighted_by, &self->noise.variance,
-                                     fmax(self->scout.sigma, 1e-100)};
-    return lsm_survey_take(job, lsm_store_sample(self->raw), &yardstick, &self->survey);
+    return self->reweighted.weigher.robust.function != NULL;
 }
 
-/* Tune the scout on the working rows, and survey its residuals. */
-static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
+/* Among outliers the variance is read from clipped residuals, unless the `whole` is asked for. */
+static lissom_status take_survey(const lsm_job *job, bool whole, lsm_inquiry *self)
 {
-    lissom_status status = LISSOM_OK;
-    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout));
-    LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
-    LSM_TRY(take_survey(job, self));
-out:
-    return status;
+    const lsm_sample *rows = lsm_store_sample(self->raw);
+    const lsm_sample clipped = lsm_sample_adjusted(rows, lsm_clip, &self->pseudo_by);
+    const lsm_yardstick yardstick = {&self->fitted, &self->weighted_by, &self->noise.variance,
+                                     fmax(self->noise.row_sigma, 1e-100)};
+    return lsm_survey_take(job, is_robust(self) && !whole ? &clipped : rows, &yardstick,
+                           &self->survey);
 }
 
 static void drop_working(lsm_inquiry *self)
@@ -76,18 +63,42 @@ static void drop_working(lsm_inquiry *self)
     self->working = NULL;
 }
 
-static lissom_status reweigh(const lsm_job *job, bool warm, lsm_inquiry *self)
+static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_sample rows =
-        lsm_sample_adjusted(lsm_store_sample(self->raw), weigh_by_variance, &self->weighted_by);
+    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout));
+    LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
+out:
+    return status;
+}
+
+lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_sample *raw = lsm_store_sample(self->raw);
 
     drop_working(self);
     self->weighted_by = self->noise.variance;
-    LSM_TRY(lsm_store_create(job, &rows, &self->working));
+    self->pseudo_by = self->reweighted.weigher;
+    self->pseudo_by.variance = &self->weighted_by;
+    self->pseudo = lsm_sample_adjusted(raw, is_robust(self) ? lsm_pseudo : NULL, &self->pseudo_by);
+    if (is_robust(self) || self->weighted_by.count > 0) {
+        const lsm_sample rows =
+            lsm_sample_adjusted(&self->pseudo, lsm_weigh_by_variance, &self->weighted_by);
+        LSM_TRY(lsm_store_create(job, &rows, &self->working));
+    } else {
+        self->working = self->raw;
+    }
     LSM_TRY(scout(job, warm, self));
+    self->noise.row_sigma = self->scout.sigma;
+    LSM_TRY(take_survey(job, false, self));
 out:
     return status;
+}
+
+static bool is_telling(const lsm_inquiry *self)
+{
+    return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > FAINTEST;
 }
 
 static lissom_status refit_term(const lsm_job *job, lsm_inquiry *self, size_t input)
@@ -108,7 +119,7 @@ static lissom_status add_terms(const lsm_job *job, bool forced, lsm_inquiry *sel
         double strongest = forced && round == 0 ? -1 : VARYING_EVIDENCE + 2 * log((double)inputs);
         size_t chosen = inputs;
         if (round > 0) {
-            LSM_TRY(take_survey(job, self));
+            LSM_TRY(take_survey(job, false, self));
         }
         for (size_t j = 0; j < inputs; j++) {
             double evidence = 0;
@@ -125,53 +136,133 @@ out:
     return status;
 }
 
-/* An unweighted fit is poor where the noise is low, so the terms are fitted again after weighting.
- */
-static lissom_status find_variance(const lsm_job *job, bool forced, lsm_inquiry *self)
+lissom_status lsm_inquiry_variance(const lsm_job *job, lsm_wish wish, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_variance *variance = &self->noise.variance;
 
-    LSM_TRY(add_terms(job, forced, self));
     if (variance->count == 0) {
-        goto out;
+        const bool looks = wish == LSM_ALWAYS || (wish == LSM_IF_FOUND && is_telling(self));
+        return looks ? add_terms(job, wish == LSM_ALWAYS, self) : LISSOM_OK;
     }
-    LSM_TRY(reweigh(job, self->survey.inputs > 1, self));
     for (size_t k = 0; k < variance->count; k++) {
         if (k > 0) {
-            LSM_TRY(take_survey(job, self));
+            LSM_TRY(take_survey(job, false, self));
         }
         LSM_TRY(refit_term(job, self, variance->terms[k].input));
     }
-    LSM_TRY(reweigh(job, self->survey.inputs > LSM_CELL_INPUTS, self));
 out:
     return status;
 }
 
-lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, bool warm,
-                          lsm_inquiry *self)
+/* An unweighted fit is poor where the noise is low, so the variance is fitted again after
+ * weighting. */
+static lissom_status inquire_plainly(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t rows = lsm_store_frame(self->raw)->rows;
+    const size_t inputs = self->survey.inputs;
+
+    LSM_TRY(lsm_inquiry_rework(job, false, self));
+    self->first_tuned = self->scout.tuned;
+    LSM_TRY(lsm_inquiry_variance(job, varying, self));
+    if (self->noise.variance.count > 0) {
+        LSM_TRY(lsm_inquiry_rework(job, true, self));
+        LSM_TRY(lsm_inquiry_variance(job, varying, self));
+        LSM_TRY(lsm_inquiry_rework(job, inputs > LSM_CELL_INPUTS, self));
+    }
+out:
+    return status;
+}
+
+static double mean_square(const lsm_groups *groups)
+{
+    double squares = 0, rows = 0;
+    for (size_t k = 0; k < groups->count; k++) {
+        squares += groups->group[k].square;
+        rows += groups->group[k].count;
+    }
+    return squares / rows;
+}
+
+/* Go on with the series as the working rows. */
+static lissom_status adopt_series(const lsm_job *job, const lsm_series *series, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
     lsm_noise *noise = &self->noise;
 
-    self->working = self->raw;
-    LSM_TRY(look_at_rows(job, self));
-    LSM_TRY(scout(job, warm, self));
-    const bool telling = rows >= FEWEST_ROWS && self->scout.sigma > FAINTEST;
-    if (wishes->varying == LSM_ALWAYS || (wishes->varying == LSM_IF_FOUND && telling)) {
-        LSM_TRY(find_variance(job, wishes->varying == LSM_ALWAYS, self));
-    }
-    noise->sigma = self->scout.sigma;
-    noise->nu = self->scout.nu;
-    noise->shape = lsm_shape_from(&self->survey.histogram);
+    drop_working(self);
+    LSM_TRY(lsm_series_store(job, lsm_store_frame(self->raw), series, &self->working));
+    LSM_TRY(scout(job, false, self));
+    noise->series_points = series->tally.points.count;
+    noise->rho = series->tally.grain.rho;
+    /* The scout had taken some of the noise for curve. */
+    LSM_TRY(take_survey(job, false, self));
+    noise->row_sigma *= sqrt(mean_square(&self->survey.groups[0]));
+    LSM_TRY(take_survey(job, false, self));
+out:
+    return status;
+}
 
-    /* Each degree of freedom of the variance function has its own share of the rows. */
+static lissom_status find_serial(const lsm_job *job, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = lsm_store_frame(self->raw);
+    lsm_series series;
+
+    LSM_TRY(lsm_series_gather(job, self->working, &series));
+    if (series.tally.points.count < FEWEST_ROWS / 2) {
+        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_DATA,
+                         "serial correlation needs %d distinct values of '%s', and there are %zu",
+                         FEWEST_ROWS / 2, frame->input[0].name, series.tally.points.count));
+    }
+    /* Bandwidths that were tuned to follow the noise would hide it. */
+    if (frame->inputs > 1) {
+        series.tally.grain.rho = 0.5;
+        LSM_TRY(adopt_series(job, &series, self));
+    }
+    LSM_TRY(lsm_series_estimate(job, frame, &self->scout.flexible, &series));
+    LSM_TRY(adopt_series(job, &series, self));
+out:
+    lsm_tally_free(&series.tally);
+    return status;
+}
+
+/* The degrees of freedom of the noise's scale, which each thing estimated about it wears down. */
+static double freedom(const lsm_inquiry *self)
+{
+    const lsm_noise *noise = &self->noise;
     double shares = 1;
     for (size_t k = 0; k < noise->variance.count; k++) {
         shares += noise->variance.terms[k].df - 1;
     }
-    noise->nu = fmax(noise->nu / shares, fmin(noise->nu, 6));
+    if (noise->series_points > 0) {
+        shares += 2 * (1 + noise->rho) / (1 - noise->rho);
+    }
+    return fmax(self->scout.nu / shares, fmin(self->scout.nu, 6));
+}
+
+lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_noise *noise = &self->noise;
+
+    LSM_TRY(look_at_rows(job, self));
+    if (wishes->outliers == LSM_ALWAYS) {
+        self->reweighted.weigher =
+            (lsm_weigher){.robust = wishes->robust, .tunes_constant = wishes->robust.constant == 0};
+        LSM_TRY(lsm_inquiry_robust(job, wishes->varying, self));
+    } else {
+        LSM_TRY(inquire_plainly(job, wishes->varying, self));
+    }
+    if (wishes->serial == LSM_ALWAYS) {
+        LSM_TRY(find_serial(job, self));
+    }
+    if (is_robust(self)) {
+        LSM_TRY(take_survey(job, true, self));
+    }
+    noise->sigma = self->scout.sigma;
+    noise->nu = freedom(self);
+    noise->shape = lsm_shape_from(&self->survey.histogram);
 out:
     return status;
 }
@@ -179,5 +270,6 @@ out:
 void lsm_inquiry_free(lsm_inquiry *self)
 {
     drop_working(self);
+    lsm_reweighted_free(&self->reweighted);
     lsm_pool_free(&self->pool);
 }

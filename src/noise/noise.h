@@ -1,44 +1,79 @@
 /*
  * The noise: what it is like, and how it is found.
  *
- * Finding it also gives the working rows: the same rows, changed so that their noise is constant
- * and independent. A fit to those has a posterior that can be trusted as a band.
+ * Finding it also gives the working rows: the same rows, changed so that their noise is constant,
+ * independent and free of outliers. A fit to those has a posterior that can be trusted as a band.
  */
 #ifndef LISSOM_NOISE_NOISE_H
 #define LISSOM_NOISE_NOISE_H
 
+#include "noise/serial.h"
 #include "noise/survey.h"
+#include "reweight/weigher.h"
 
 typedef enum lsm_wish { LSM_IF_FOUND, LSM_NEVER, LSM_ALWAYS } lsm_wish;
 
 typedef struct lsm_noise_wishes {
-    lsm_wish varying;
+    lsm_wish varying, serial, outliers;
+    lsm_robust robust; /* if outliers are LSM_ALWAYS: the function, and its constant or 0 */
 } lsm_noise_wishes;
 
 typedef struct lsm_noise {
     double sigma, nu; /* of a working row of weight 1 */
     lsm_variance variance;
-    lsm_shape shape; /* of a row's noise over sigma and the variance function's root */
+
+    double row_sigma; /* of one of the user's rows, which a series may have merged with others */
+    lsm_shape shape;  /* of such a row's noise, over row_sigma and the variance function's root */
+
+    size_t series_points; /* 0 unless the noise is serial */
+    double rho;
+
+    lsm_robust robust;
+    bool scale_is_local; /* the robust scale follows the variance function */
+    size_t aside;
 } lsm_noise;
+
+static inline bool lsm_noise_is_plain(const lsm_noise *self)
+{
+    return self->variance.count == 0 && self->series_points == 0 && self->robust.function == NULL;
+}
 
 /* The search, with all that the working rows refer to. It must not move once it has begun. */
 typedef struct lsm_inquiry {
     lsm_pool pool;
     lsm_noise noise;
     lsm_scout scout;
+    lsm_candidate first_tuned; /* the scout's Gaussian fit to the raw rows; of rank 0 if none */
+
     lsm_store *raw;     /* borrowed */
     lsm_store *working; /* `raw` if the noise is plain */
-    lsm_variance weighted_by;
-    lsm_fitted fitted;
+    lsm_fitted fitted;  /* the scout's, on the working rows */
     lsm_survey survey;
     bool discrete; /* one value makes up much of the response */
+
+    lsm_variance weighted_by;
+    lsm_guide guide;
+    lsm_reweighted reweighted; /* its weigher has no function unless there are outliers */
+    lsm_weigher pseudo_by;
+    lsm_sample pseudo;
 } lsm_inquiry;
 
-/* `raw` and `scout` must be set; a `warm` scout has been tuned there. */
-lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, bool warm,
-                          lsm_inquiry *self);
+/* `raw` and `scout` must be set. */
+lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, lsm_inquiry *self);
 
 /* Free all but the raw store, and the working one too unless `working` was set to NULL. */
 void lsm_inquiry_free(lsm_inquiry *self);
+
+/* The rest serves the files of this folder. */
+
+/* Make the working rows anew from what is known so far, tune the scout there and survey it. */
+lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *self);
+
+/* Add to the variance function or, if it has terms, fit them again. The survey must be fresh. */
+lissom_status lsm_inquiry_variance(const lsm_job *job, lsm_wish wish, lsm_inquiry *self);
+
+/* Fit the scout robustly with the weigher that is set, and leave pseudo-responses as working rows.
+ */
+lissom_status lsm_inquiry_robust(const lsm_job *job, lsm_wish varying, lsm_inquiry *self);
 
 #endif

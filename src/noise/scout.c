@@ -30,16 +30,12 @@ lsm_scout lsm_scout_start(const lsm_spec *model)
                                   .degree = -1}};
 }
 
-bool lsm_scout_borrow(lsm_scout *self, const lsm_tuning *tuning, const lsm_candidate *tuned)
+bool lsm_scout_shares(const lsm_scout *self, const lsm_tuning *tuning)
 {
-    const bool same = tuning->spec->smoother == self->family.smoother &&
-                      strcmp(tuning->spec->kernel, self->family.kernel) == 0 &&
-                      tuning->scoring.criterion == &lsm_reml && tuning->tune_bandwidths &&
-                      tuning->tune_gamma && !tuning->shared;
-    if (same) {
-        self->tuned = *tuned;
-    }
-    return same;
+    return tuning->spec->smoother == self->family.smoother &&
+           strcmp(tuning->spec->kernel, self->family.kernel) == 0 &&
+           tuning->scoring.criterion == &lsm_reml && tuning->tune_bandwidths &&
+           tuning->tune_gamma && !tuning->shared;
 }
 
 static double heaviest_cell(const lsm_summary *summary, double spacing)
@@ -83,8 +79,9 @@ static lissom_status tune_spline(const lsm_job *job, lsm_store *store, lsm_scout
         *spacing /= 2;
         best.setting.gamma /= 8;
     }
+    self->flexible = (lsm_recipe){spline, best.setting};
     if (2 * best.df < summary->rows) {
-        self->best = (lsm_recipe){spline, best.setting};
+        self->best = self->flexible;
     }
 out:
     return status;
@@ -110,15 +107,19 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
     LSM_TRY(line ? lsm_try(job, &tuning, &self->tuned) : lsm_tune(job, &tuning, &self->tuned));
     LSM_TRY(lsm_store_summary(job, store, (double[]){1, 1, 1}, &summary));
     const double rows = summary->rows;
-    self->best = self->pilot = (lsm_recipe){self->family, *setting};
+    self->best = self->flexible = self->pilot = (lsm_recipe){self->family, *setting};
     /* REML's estimate keeps some degrees of freedom even if the fit interpolates. */
     self->nu = fmax(rows - self->tuned.df, line ? 1 : (rows - 1) / 2);
     self->sigma = sqrt(line ? self->tuned.rss / self->nu : self->tuned.penalised / (rows - 1));
-    if (!line && frame->inputs == 1) {
-        LSM_TRY(tune_spline(job, store, self));
-    } else if (!line) {
+    if (!line) {
         lsm_scale(frame->inputs, NARROWING, self->pilot.setting.bandwidth);
-        self->pilot.setting.gamma = fmax(setting->gamma, LEAST_STRENGTH / rows);
+        self->pilot.setting.gamma = fmax(setting->gamma, LEAST_STRENGTH / summary->weight);
+    }
+    self->slope_pilot = self->pilot;
+    if (!line && frame->inputs == 1) {
+        /* A spline's slope is too rough to say much. */
+        self->slope_pilot.setting.bandwidth[0] = fmin(self->pilot.setting.bandwidth[0], 0.3);
+        LSM_TRY(tune_spline(job, store, self));
     }
 out:
     return status;

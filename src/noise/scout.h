@@ -7,25 +7,20 @@
 
 #include "tune/tune.h"
 
-/* A smoother with its parameters. */
-typedef struct lsm_recipe {
-    lsm_spec spec;
-    lsm_setting setting;
-} lsm_recipe;
-
 typedef struct lsm_scout {
     lsm_spec family;     /* the LS-SVM that is tuned first */
     lsm_candidate tuned; /* its best setting; of rank 0 until there is one */
     lsm_recipe best;     /* the fit whose residuals are best trusted */
-    lsm_recipe pilot;
+    lsm_recipe flexible; /* one that can follow any wiggle by its gamma alone */
+    lsm_recipe pilot, slope_pilot;
     double sigma, nu; /* the noise at weight 1, and its degrees of freedom */
 } lsm_scout;
 
 /* A scout for models of this spec, not yet tuned. */
 lsm_scout lsm_scout_start(const lsm_spec *model);
 
-/* Take over the model's own search if it was the very one that the scout would make. */
-bool lsm_scout_borrow(lsm_scout *self, const lsm_tuning *tuning, const lsm_candidate *tuned);
+/* Whether a tuning is the very one that the scout makes first. */
+bool lsm_scout_shares(const lsm_scout *self, const lsm_tuning *tuning);
 
 /* Tune on a store. A `warm` scout moves its bandwidths little or not at all. */
 lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self);

@@ -2,9 +2,10 @@
 #ifndef LISSOM_NOISE_SURVEY_H
 #define LISSOM_NOISE_SURVEY_H
 
-#include "noise/fitted.h"
+#include "noise/scout.h"
 #include "noise/shape.h"
-#include "noise/variance.h"
+#include "reweight/fitted.h"
+#include "reweight/variance.h"
 
 typedef struct lsm_survey {
     size_t inputs;

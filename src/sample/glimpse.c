@@ -1,8 +1,13 @@
 #include "sample/glimpse.h"
 
-#include <math.h>
+#include "base/vector.h"
+
+#include <string.h>
 
 enum { MOST_ROWS = 4096 };
+
+/* A deviation of this many robust spreads is beyond any common skewed distribution. */
+static const double WILD = 50;
 
 lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                                  lsm_matrix *rows)
@@ -32,5 +37,48 @@ lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_s
     }
     rows->rows = kept;
 out:
+    return status;
+}
+
+lissom_status lsm_median_deviation(const lsm_job *job, size_t count, const double *x,
+                                   double *deviation)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    double *room = LSM_NEW(&pool, double, count);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    memcpy(room, x, count * sizeof *x);
+    const double median = lsm_median(count, room);
+    for (size_t i = 0; i < count; i++) {
+        room[i] = fabs(x[i] - median);
+    }
+    *deviation = lsm_median(count, room);
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+lissom_status lsm_frame_steady(const lsm_job *job, const lissom_data *data, lsm_frame *frame)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_frame plain = *frame;
+    lsm_pool pool = {0};
+    lsm_matrix rows;
+    double deviation = 0;
+
+    plain.origin = 0;
+    plain.unit = 1;
+    LSM_TRY(lsm_sample_glimpse(job, &pool, &(lsm_sample){.data = data, .frame = &plain}, &rows));
+    double *y = lsm_column(rows, frame->inputs);
+    LSM_TRY(lsm_median_deviation(job, rows.rows, y, &deviation));
+    deviation *= LSM_MAD_TO_SIGMA;
+    if (deviation > 1e-100 * frame->unit && frame->unit > WILD * deviation) {
+        frame->origin = lsm_median(rows.rows, y);
+        frame->unit = deviation;
+        frame->wild = true;
+    }
+out:
+    lsm_pool_free(&pool);
     return status;
 }

@@ -8,4 +8,14 @@
 lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                                  lsm_matrix *rows);
 
+/*
+ * A few gross values can so inflate the response's mean and deviation that the other rows are lost
+ * in rounding. The frame then takes the median and a robust spread instead, and is marked `wild`.
+ */
+lissom_status lsm_frame_steady(const lsm_job *job, const lissom_data *data, lsm_frame *frame);
+
+/* The median of |x - median x|. */
+lissom_status lsm_median_deviation(const lsm_job *job, size_t count, const double *x,
+                                   double *deviation);
+
 #endif

@@ -23,6 +23,7 @@ typedef struct lsm_frame {
     double origin, unit; /* of the response */
     double weight_unit;
     bool weighted;
+    bool wild; /* see lsm_frame_steady */
 } lsm_frame;
 
 static inline double lsm_axis_range(const lsm_axis *self)

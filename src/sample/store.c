@@ -94,6 +94,7 @@ lissom_status lsm_store_adopt(const lsm_job *job, const lsm_frame *frame, lsm_ta
         LSM_TRY(add_entry(job, *self, &tallies[i], &added));
         LSM_TRY(summarise(job, added));
         (*self)->kept[(*self)->kept_count++] = added;
+        (*self)->only = added->tally.grain.form == LSM_SERIES ? &added->summary : NULL;
         (*self)->exact = added->tally.grain.form == LSM_DISTINCT ? added : (*self)->exact;
     }
 out:
@@ -134,7 +135,8 @@ const lsm_sample *lsm_store_sample(const lsm_store *self)
 const lsm_summary *lsm_store_exact(const lsm_store *self)
 {
     if (self->only != NULL) {
-        return self->only->tally->grain.form == LSM_DISTINCT ? self->only : NULL;
+        const lsm_form form = self->only->tally->grain.form;
+        return form == LSM_DISTINCT || form == LSM_SERIES ? self->only : NULL;
     }
     return self->exact != NULL ? &self->exact->summary : NULL;
 }

@@ -114,6 +114,48 @@ out:
     return status;
 }
 
+/* In mean spacings of a series. */
+static const double WIDE_GAP = 30;
+
+/* z_i becomes (z_i - c_i z_(i-1)) / sqrt(1 - c_i^2), or the transpose of that. */
+static void take_out_carry(const double *carry, lsm_side side, lsm_matrix f)
+{
+    for (size_t j = 0; j < f.columns; j++) {
+        double *z = lsm_column(f, j);
+        for (size_t i = f.rows; side == LSM_AS_IS && i-- > 1;) {
+            z[i] = (z[i] - carry[i] * z[i - 1]) / sqrt(1 - carry[i] * carry[i]);
+        }
+        for (size_t i = 1; side == LSM_TRANSPOSED && i < f.rows; i++) {
+            z[i] /= sqrt(1 - carry[i] * carry[i]);
+            z[i - 1] -= carry[i] * z[i];
+        }
+    }
+}
+
+/* Neighbours are uncorrelated across a wide gap, and when tied in the first input, having no order.
+ */
+static lissom_status correlate(const lsm_job *job, lsm_summary *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t count = self->points;
+    const double *x = self->nodes.values, wide = WIDE_GAP / (double)count;
+
+    self->carry = LSM_NEW(&self->pool, double, count);
+    self->roots = LSM_NEW(&self->pool, double, count);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    memcpy(self->roots, self->one, count * sizeof(double));
+    for (size_t i = 1; i < count; i++) {
+        const bool linked = x[i] > x[i - 1] && x[i] - x[i - 1] < wide && i % STRETCH != 0;
+        self->carry[i] = linked ? self->tally->grain.rho : 0;
+        self->log_det += linked;
+    }
+    self->log_det *= log1p(-lsm_square(self->tally->grain.rho));
+    take_out_carry(self->carry, LSM_AS_IS, lsm_matrix_over(self->one, count, 1));
+    take_out_carry(self->carry, LSM_AS_IS, lsm_matrix_over(self->response, count, 1));
+out:
+    return status;
+}
+
 lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_summary *self)
 {
     lissom_status status = LISSOM_OK;
@@ -155,6 +197,10 @@ lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_
     }
     for (size_t i = 0; i < points + cells; i++) {
         self->leftover += self->scatter[i];
+    }
+    self->roots = self->one;
+    if (tally->grain.form == LSM_SERIES) {
+        LSM_TRY(correlate(job, self));
     }
     self->weight = lsm_dot(nodes, self->one, self->one);
 out:
@@ -203,7 +249,13 @@ lissom_status lsm_summary_whiten(const lsm_job *job, const lsm_summary *self, ls
     const size_t points = first < self->points ? lsm_min(f.rows, self->points - first) : 0;
     lsm_pool pool = {0};
 
-    whiten_points(self->one + first, lsm_rows(f, 0, points));
+    if (self->carry != NULL && side == LSM_TRANSPOSED) {
+        take_out_carry(self->carry + first, side, f);
+    }
+    whiten_points(self->roots + first, lsm_rows(f, 0, points));
+    if (self->carry != NULL && side == LSM_AS_IS) {
+        take_out_carry(self->carry + first, side, f);
+    }
     if (points == f.rows) {
         return LISSOM_OK;
     }

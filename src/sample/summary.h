@@ -7,7 +7,7 @@
  *     sum over the rows of w (y - f(x))^2  =  leftover + |u - R f|^2.
  *
  * So u is a set of independent observations of R f, each with the variance of a row of weight 1.
- * Multiplying by R is called whitening.
+ * Multiplying by R is called whitening. For a series, R also takes the correlation out.
  */
 #ifndef LISSOM_SAMPLE_SUMMARY_H
 #define LISSOM_SAMPLE_SUMMARY_H
@@ -21,7 +21,10 @@ typedef struct lsm_summary {
     size_t cell_size;  /* nodes in a cell */
     lsm_matrix nodes;  /* one a row */
     lsm_matrix blocks; /* R's block for each cell, side by side */
-    double *one;       /* R 1, which for a point is the root of its weight */
+    double *one;       /* R 1, which for an uncorrelated point is its root */
+    double *roots;     /* of the points' weights */
+    double *carry;     /* for a series: each point's correlation with the one before; else NULL */
+    double log_det;    /* of that correlation matrix */
     double *response;  /* u */
     double *scatter;   /* the leftover of each point, then of each cell */
     double leftover;

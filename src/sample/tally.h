@@ -16,6 +16,7 @@ enum { LSM_MAX_LEVEL = 44 };
 typedef enum lsm_form {
     LSM_CELLS,
     LSM_DISTINCT, /* no cells: a point for each distinct x */
+    LSM_SERIES,   /* no cells: points whose errors are correlated, in their order */
     LSM_BINS      /* no cells: a point at the centre of mass of the rows that a cell would hold */
 } lsm_form;
 
@@ -23,6 +24,7 @@ typedef enum lsm_form {
 typedef struct lsm_grain {
     lsm_form form;
     int level[LSM_CELL_INPUTS];
+    double rho; /* of a series: the correlation of neighbours */
 } lsm_grain;
 
 /* The rows at one x. */

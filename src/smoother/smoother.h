@@ -27,6 +27,12 @@ typedef struct lsm_setting {
     double gamma;
 } lsm_setting;
 
+/* A smoother with its parameters. */
+typedef struct lsm_recipe {
+    lsm_spec spec;
+    lsm_setting setting;
+} lsm_recipe;
+
 typedef enum lsm_accuracy {
     LSM_FOR_TUNING, /* enough to compare settings; the rank may be capped low */
     LSM_FOR_BAND,   /* errors are small against the standard error */

@@ -2,10 +2,12 @@
 #include "tune/criterion.h"
 
 #include "base/vector.h"
+#include "tune/serial.h"
 
 #include <string.h>
 
-static const lsm_criterion *const criteria[] = {&lsm_reml, &lsm_gcv, &lsm_aicc, &lsm_loo};
+static const lsm_criterion *const criteria[] = {&lsm_serial_cp, &lsm_reml, &lsm_gcv, &lsm_aicc,
+                                                &lsm_loo};
 
 /* Keeps the logarithm of a perfect fit finite. */
 static const double TINY = 1e-300;

@@ -10,12 +10,18 @@ typedef struct lsm_scoring {
     const lsm_criterion *criterion;
     lsm_store *store;
     bool final; /* the score is to be reported, and so takes no short cut */
+
+    const struct lsm_weigher *weigher; /* for a criterion that reweighs: where to start from */
+    struct {
+        double rho, points, variance;
+    } serial; /* the noise, for a criterion that is told it */
 } lsm_scoring;
 
 struct lsm_criterion {
     const char *name, *title;
     bool needs_prior; /* only for smoothers with a gamma */
     bool steady;      /* seldom has rival minima, so a coarse scan will do */
+    bool reweighs;    /* it makes robust fits of its own, and so is given the raw rows */
     lissom_status (*score)(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                            double *score);
     /* The criterion's textbook value, in the user's units. */

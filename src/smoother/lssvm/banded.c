@@ -141,13 +141,14 @@ lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_s
     }
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
     self->pool = pool;
-    LSM_TRY(spline ? lsm_hermite_knots(job, &self->pool, summary, &self->basis)
-                   : lsm_gaussian_grid(job, &self->pool, summary, x, setting->bandwidth[0],
-                                       strength, &self->basis));
+    LSM_TRY(spline
+                ? lsm_hermite_knots(job, &self->pool, summary, setting->bandwidth[0], &self->basis)
+                : lsm_gaussian_grid(job, &self->pool, summary, x, setting->bandwidth[0], strength,
+                                    &self->basis));
     LSM_TRY(lsm_local_assemble(job, &self->pool, &self->basis, summary, x, &self->design,
                                &self->system));
     if (spline) {
-        self->system.prior = lsm_banded_room(&self->pool, &self->system, self->basis.width);
+        self->system.prior = lsm_banded_room(&self->pool, &self->system, self->system.width);
         LSM_TRY(lsm_pool_check(&self->pool, job));
         lsm_hermite_prior(&self->basis, &self->system);
     }

@@ -36,7 +36,8 @@ static bool is_linear(const lsm_spec *spec)
 static bool gamma_is_cheap(const lsm_spec *spec, const lsm_store *store)
 {
     return lsm_store_frame(store)->inputs <= LSM_CELL_INPUTS || is_linear(spec) ||
-           lsm_store_exact(store)->points > LSM_EXACT_POINTS;
+           lsm_store_exact(store)->points > LSM_EXACT_POINTS ||
+           lsm_store_exact(store)->carry != NULL;
 }
 
 static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
@@ -109,8 +110,9 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     const lsm_kernel *kernel = lsm_kernel_find(spec->kernel);
     const lsm_frame *frame = lsm_store_frame(store);
     const lsm_summary *exact = lsm_store_exact(store), *summary = NULL;
-    const bool may_be_dense = exact != NULL && exact->points <= LSM_EXACT_POINTS &&
-                              accuracy != LSM_FOR_TUNING && kernel != &lsm_linear;
+    const bool may_be_dense = exact != NULL && exact->carry == NULL &&
+                              exact->points <= LSM_EXACT_POINTS && accuracy != LSM_FOR_TUNING &&
+                              kernel != &lsm_linear;
 
     *fit = NULL;
     if (!gamma_is_cheap(spec, store) || (may_be_dense && kernel->rough && accuracy == LSM_EXACT)) {

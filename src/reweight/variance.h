@@ -4,10 +4,10 @@
  * Each input is cut into groups of equal size. A term is a gamma-type smooth, on the scale of
  * ranks, of the groups' squared residuals, and is straight between the groups' centres.
  */
-#ifndef LISSOM_NOISE_VARIANCE_H
-#define LISSOM_NOISE_VARIANCE_H
+#ifndef LISSOM_REWEIGHT_VARIANCE_H
+#define LISSOM_REWEIGHT_VARIANCE_H
 
-#include "linalg/matrix.h"
+#include "sample/sample.h"
 
 enum { LSM_MAX_GROUPS = 128, LSM_MAX_VARIANCE_TERMS = 6 };
 
@@ -25,6 +25,13 @@ typedef struct lsm_variance {
 
 /* The variance at the rows of x, over that at the reference level, to the given power. */
 void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, double *values);
+
+/* Its mean over the rows. */
+double lsm_variance_mean(const lsm_variance *self);
+
+/* An adjustment of a sample, whose context is a variance function: it divides the weights. */
+lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
+                                    const lsm_rows_block *block);
 
 /* Sums over a group of residuals r, each standardised by the whole function as it stands. */
 typedef struct lsm_group {

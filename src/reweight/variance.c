@@ -1,4 +1,4 @@
-#include "noise/variance.h"
+#include "reweight/variance.h"
 
 #include "base/vector.h"
 #include "kernel/local.h"
@@ -32,6 +32,31 @@ void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, doubl
     if (self->count > 0) {
         exponentiate(x.rows, power, values);
     }
+}
+
+double lsm_variance_mean(const lsm_variance *self)
+{
+    double product = 1;
+    for (const lsm_variance_term *term = self->terms; term < self->terms + self->count; term++) {
+        double sum = 0;
+        for (size_t k = 0; k < term->count; k++) {
+            sum += exp(term->log_variance[k]);
+        }
+        product *= sum / (double)term->count;
+    }
+    return product;
+}
+
+lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
+                                    const lsm_rows_block *block)
+{
+    double precision[LSM_BLOCK_ROWS];
+    (void)job;
+    lsm_variance_at(variance, block->x, -1, precision);
+    for (size_t i = 0; i < block->x.rows; i++) {
+        block->w[i] *= precision[i];
+    }
+    return LISSOM_OK;
 }
 
 void lsm_groups_cut(size_t count, double *x, lsm_groups *self)

@@ -1,9 +1,9 @@
 /* A fit at the rows themselves, at the cost of an interpolation for each. */
-#ifndef LISSOM_NOISE_FITTED_H
-#define LISSOM_NOISE_FITTED_H
+#ifndef LISSOM_REWEIGHT_FITTED_H
+#define LISSOM_REWEIGHT_FITTED_H
 
-#include "noise/scout.h"
 #include "sample/interpolate.h"
+#include "smoother/smoother.h"
 
 typedef struct lsm_fitted {
     lsm_fit *fit;

@@ -1,4 +1,4 @@
-#include "noise/fitted.h"
+#include "reweight/fitted.h"
 
 #include <math.h>
 

@@ -1,0 +1,11 @@
+/* The model's own curve: tuned and solved as the user asked, given what is known of the noise. */
+#ifndef LISSOM_MODEL_ESTIMATE_H
+#define LISSOM_MODEL_ESTIMATE_H
+
+#include "model/model.h"
+
+/* `self->setting` holds what was fixed. The tuning's store is the raw one. */
+lissom_status lsm_estimate_solve(const lsm_job *job, const lsm_tuning *tuning,
+                                 const lsm_inquiry *inquiry, lissom_model *self);
+
+#endif

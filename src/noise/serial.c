@@ -1,0 +1,176 @@
+#include "noise/serial.h"
+
+#include "base/minimise.h"
+#include "base/vector.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* Enough points for a curve of some hundred degrees of freedom, and few enough to be quick. */
+enum { MOST_POINTS = 2048, FIRST_LEVEL = 9 };
+
+/* Cells that a pass has filled already give bins without another. */
+static lissom_status bin_cells(const lsm_job *job, const lsm_summary *summary, lsm_tally *bins)
+{
+    const lsm_tally *tally = summary->tally;
+    const double width = ldexp(1, -tally->grain.level[0]);
+
+    if (lsm_list_extend(&bins->points, tally->points.count + tally->cells.count) == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    for (size_t i = 0; i < tally->points.count; i++) {
+        memcpy(lsm_list_at(&bins->points, i), lsm_list_at(&tally->points, i), bins->points.size);
+    }
+    for (size_t i = 0; i < tally->cells.count; i++) {
+        const lsm_cell *cell = lsm_list_at(&tally->cells, i);
+        lsm_point *bin = lsm_list_at(&bins->points, tally->points.count + i);
+        const double weight = cell->moments[0], mean = cell->moments[LSM_ORDER2] / weight;
+        *bin =
+            (lsm_point){cell->count, weight, mean, fmax(0, cell->squares - weight * mean * mean)};
+        bin->x[0] = width * (cell->key[0] + lsm_clamp((1 + cell->moments[1] / weight) / 2, 0, 1));
+    }
+    lsm_tally_sort_points(bins);
+    return LISSOM_OK;
+}
+
+/* Merge runs of neighbours until at most `most` points are left. */
+static void merge_runs(lsm_list *points, size_t most)
+{
+    const size_t run = lsm_pieces(points->count, most);
+    for (size_t i = 0; run > 1 && i < points->count; i++) {
+        lsm_point *merged = lsm_list_at(points, i / run);
+        const lsm_point *point = lsm_list_at(points, i);
+        if (i % run == 0) {
+            memmove(merged, point, points->size);
+        } else {
+            lsm_point_merge(merged, point);
+            merged->x[0] += (point->x[0] - merged->x[0]) * point->weight / merged->weight;
+        }
+    }
+    points->count = run > 1 ? lsm_pieces(points->count, run) : points->count;
+}
+
+static lissom_status gather_bins(const lsm_job *job, lsm_store *store, lsm_tally *bins)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *summary = NULL;
+
+    /* A skewed input needs finer cells before its rows spread over enough of them. */
+    for (int level = FIRST_LEVEL; level <= LSM_MAX_LEVEL; level += 4) {
+        LSM_TRY(lsm_store_summary(job, store, (double[]){ldexp(1, -level)}, &summary));
+        if (summary->tally->cells.count >= 128 || summary->points > 4 * (size_t)MOST_POINTS) {
+            break;
+        }
+    }
+    LSM_TRY(bin_cells(job, summary, bins));
+out:
+    return status;
+}
+
+lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = lsm_store_frame(store)->inputs;
+    const lsm_summary *exact = lsm_store_exact(store);
+    lsm_list *points = &self->tally.points;
+
+    *self = (lsm_series){.tally = lsm_tally_start(inputs, (lsm_grain){.form = LSM_DISTINCT})};
+    LSM_TRY(exact != NULL ? lsm_tally_thin(job, exact->tally, SIZE_MAX, &self->tally)
+            : inputs > 1  ? lsm_tally_distinct(job, lsm_store_sample(store), SIZE_MAX, &self->tally)
+                          : gather_bins(job, store, &self->tally));
+    if (inputs == 1) {
+        merge_runs(points, MOST_POINTS);
+    }
+    self->tally.grain.form = LSM_SERIES;
+    for (size_t i = 0; i < points->count; i++) {
+        lsm_point *point = lsm_list_at(points, i);
+        self->within += point->scatter;
+        self->within_freedom += point->count - 1;
+        point->count = 1;
+        point->scatter = 0;
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_series_store(const lsm_job *job, const lsm_frame *frame, const lsm_series *self,
+                               lsm_store **store)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_tally copy;
+    *store = NULL;
+    LSM_TRY(lsm_tally_thin(job, &self->tally, SIZE_MAX, &copy));
+    LSM_TRY(lsm_store_adopt(job, frame, &copy, 1, store));
+out:
+    return status;
+}
+
+typedef struct search {
+    const lsm_frame *frame;
+    lsm_series *series;
+    const lsm_spec *spec;
+    lsm_candidate fit;
+} search;
+
+/* REML at rho = tanh(at), and at the best gamma. */
+static lissom_status score_rho(const lsm_job *job, void *context, double at, double *score)
+{
+    lissom_status status = LISSOM_OK;
+    search *self = context;
+    lsm_tuning tuning = {
+        .spec = self->spec, .scoring = {.criterion = &lsm_reml}, .tune_gamma = true};
+
+    self->series->tally.grain.rho = tanh(at);
+    LSM_TRY(lsm_series_store(job, self->frame, self->series, &tuning.scoring.store));
+    LSM_TRY(lsm_try(job, &tuning, &self->fit));
+    *score = self->fit.score + lsm_store_exact(tuning.scoring.store)->log_det;
+out:
+    lsm_store_free(tuning.scoring.store);
+    return status;
+}
+
+/* What it gains to give the points' means a larger variance than the rows within them have. */
+static double scale_evidence(const lsm_series *self, double between)
+{
+    const double freedom = (double)self->tally.points.count - 1, inside = self->within_freedom;
+    if (!(self->within > 0 && between / freedom > self->within / inside)) {
+        return 0;
+    }
+    return (freedom + inside) * log((between + self->within) / (freedom + inside)) -
+           freedom * log(between / freedom) - inside * log(self->within / inside);
+}
+
+lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
+                                  const lsm_recipe *curve, lsm_series *self)
+{
+    static const double grid[] = {-2, -1, -0.4, 0, 0.4, 0.9, 1.5, 2.3};
+    enum { COUNT = sizeof grid / sizeof grid[0], ZERO = 3 };
+    lissom_status status = LISSOM_OK;
+    search work = {frame, self, &curve->spec, {.setting = curve->setting}};
+    lsm_trial trials[COUNT];
+    double between = 0;
+    int best = ZERO;
+
+    /* A wiggly curve and a high rho are rival readings, so the search goes on over a rise. */
+    for (int way = 1; way >= -1; way -= 2) {
+        work.fit.setting = curve->setting;
+        for (int k = way > 0 ? ZERO : ZERO - 1; k >= 0 && k < COUNT; k += way) {
+            trials[k].at = grid[k];
+            LSM_TRY(score_rho(job, &work, grid[k], &trials[k].value));
+            between = k == ZERO ? work.fit.penalised : between;
+            best = trials[k].value < trials[best].value ? k : best;
+            if (trials[k].value > trials[best].value + 15) {
+                break;
+            }
+        }
+    }
+    lsm_trial found = trials[best];
+    if (best > 0 && best < COUNT - 1) {
+        work.fit.setting = curve->setting;
+        LSM_TRY(lsm_minimise_bracket(job, score_rho, &work, trials + best - 1, 0.1, &found));
+    }
+    self->tally.grain.rho = tanh(found.at);
+    self->evidence = trials[ZERO].value - found.value + scale_evidence(self, between);
+out:
+    return status;
+}

@@ -1,0 +1,29 @@
+/*
+ * Serial correlation: AR(1) noise over the distinct values of the first input.
+ *
+ * Many values are merged into fine bins first. The bins' means then have a scale of their own,
+ * which takes up any correlation shorter than a bin.
+ */
+#ifndef LISSOM_NOISE_SERIAL_H
+#define LISSOM_NOISE_SERIAL_H
+
+#include "noise/scout.h"
+
+typedef struct lsm_series {
+    lsm_tally tally;               /* of the form LSM_SERIES */
+    double within, within_freedom; /* the sum of squares inside its points */
+    double evidence;               /* twice the log likelihood ratio against independent noise */
+} lsm_series;
+
+/* Free its tally also after a failure. */
+lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self);
+
+/* Find the tally's rho, and the evidence, by REML jointly with the smoothness of `curve`. */
+lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
+                                  const lsm_recipe *curve, lsm_series *self);
+
+/* A store on which every fit is by generalised least squares. */
+lissom_status lsm_series_store(const lsm_job *job, const lsm_frame *frame, const lsm_series *self,
+                               lsm_store **store);
+
+#endif

@@ -1,0 +1,19 @@
+/* A start for robust fits: a running median along one input, or the plain median for several. */
+#ifndef LISSOM_REWEIGHT_GUIDE_H
+#define LISSOM_REWEIGHT_GUIDE_H
+
+#include "sample/sample.h"
+
+typedef struct lsm_guide {
+    size_t count; /* 1 for a constant */
+    double *x, *y;
+} lsm_guide;
+
+/* From a glimpse of the rows. The window is as short as the share of outliers allows. */
+lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
+                              lsm_guide *self);
+
+/* Straight between its points, and level beyond them. */
+double lsm_guide_at(const lsm_guide *self, double x);
+
+#endif

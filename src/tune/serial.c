@@ -1,0 +1,34 @@
+#include "tune/serial.h"
+
+#include "base/vector.h"
+
+double lsm_serial_inflation(double rho, double points, double df)
+{
+    const double half = M_PI / 2 * lsm_clamp(df / points, 1e-9, 1);
+    return atan((1 + rho) / (1 - rho) * tan(half)) / half;
+}
+
+/* rss / sigma^2 + 2 tr(L R), with R the correlation matrix. */
+static lissom_status cp_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                              double *score)
+{
+    const double rho = scoring->serial.rho, points = scoring->serial.points;
+    (void)job;
+    /* The noise's variance is only an estimate, so a fit near interpolation is not to be trusted.
+     */
+    *score = 2 * fit->df > points ? INFINITY
+                                  : fit->rss / (scoring->serial.variance + 1e-300) +
+                                        2 * fit->df * lsm_serial_inflation(rho, points, fit->df);
+    return LISSOM_OK;
+}
+
+/* As a mean square: an estimate of the error in predicting new rows. */
+static double cp_value(const lsm_scoring *scoring, double score)
+{
+    const lsm_frame *frame = lsm_store_frame(scoring->store);
+    return score * scoring->serial.variance * lsm_square(frame->unit) * frame->weight_unit /
+           (double)frame->rows;
+}
+
+const lsm_criterion lsm_serial_cp = {
+    .name = "serial-cp", .title = "Cp for serial noise", .score = cp_score, .value = cp_value};

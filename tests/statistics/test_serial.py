@@ -1,0 +1,67 @@
+"""Serially correlated noise."""
+
+import numpy as np
+import pytest
+
+from bench.library import Refused, fit, load
+from bench.settings import Setting
+
+SERIAL = {"smoother": "lssvm", "correlation": "serial"}
+
+
+@pytest.mark.parametrize(("noise", "rho"), [("serial", 0.5), ("sticky", 0.8), ("zigzag", -0.5)])
+def test_rho_is_found_from_the_order_of_x(noise, rho):
+    x, y, *_ = Setting("wave", 2000, noise=noise).draw(0)
+    assert fit(x, y, **SERIAL).summary["noise"]["rho"] == pytest.approx(rho, abs=0.06)
+
+
+@pytest.mark.parametrize("noise", ["serial", "zigzag"])
+@pytest.mark.parametrize("rows", [300, 30_000])
+def test_textbook_errors_match_the_spread_of_the_fits(noise, rows):
+    fits, errors = [], []
+    for sample in range(60):
+        x, y, *_ = Setting("line", rows, noise=noise, design="even").draw(sample)
+        model = fit(x, y, bandwidth=0.15, gamma=300 / rows, **SERIAL)
+        curve = model.curve([0.2, 0.5, 0.8], bias="none", interval="pointwise")
+        fits.append(curve["fit"])
+        errors.append(curve["se"])
+    assert np.mean(errors) == pytest.approx(np.std(fits, axis=0).mean(), rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("noise", "options"),
+    [
+        ("sticky", {}),
+        ("zigzag", {}),
+        ("serial", {"smoother": "local-poly"}),
+        ("mixed", {"robust": "myriad"}),
+    ],
+)
+def test_the_band_holds_and_the_curve_does_not_chase_the_noise(noise, options):
+    held, df = 0, []
+    for sample in range(60):
+        x, y, at, truth = Setting("bowl", 300, noise=noise).draw(sample)
+        model = fit(x, y, **SERIAL | options)
+        curve = model.curve(at)
+        held += np.all((curve["lower"] <= truth) & (truth <= curve["upper"]))
+        df.append(model.summary["df"])
+    assert held >= 53
+    assert np.median(df) < 9
+
+
+@pytest.mark.parametrize("curve", ["wave", "hill"])
+def test_order_and_saving_change_nothing(curve):
+    x, y, at, _ = Setting(curve, 300, noise="serial").draw(0)
+    model, backwards = fit(x, y, **SERIAL), fit(x[::-1], y[::-1], **SERIAL)
+    assert model.summary["noise"]["rho"] == pytest.approx(0.5, abs=0.15)
+    assert backwards.curve(at)["upper"] == pytest.approx(model.curve(at)["upper"], abs=1e-6)
+    np.testing.assert_array_equal(load(model.save()).curve(at)["se"], model.curve(at)["se"])
+
+
+def test_ties_invent_no_correlation():
+    rng = np.random.default_rng(0)
+    x = np.repeat(np.arange(150.0), 8)
+    y = np.sort(rng.normal(size=(150, 8)), axis=1).ravel()
+    assert abs(fit(x, y, **SERIAL).summary["noise"]["rho"]) < 0.2
+    with pytest.raises(Refused, match="distinct values"):
+        fit(x % 3, y, **SERIAL)
