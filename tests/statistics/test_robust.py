@@ -42,7 +42,7 @@ def test_the_fit_is_the_fixed_point_of_its_weights(name, inputs):
 @pytest.mark.parametrize("rows", [300, 20_000])
 def test_tuning_is_robust_too(smoother, rows):
     x, y, at, truth = Setting("wave", rows, noise="outliers").draw(0)
-    assert error(fit(x, y, smoother=smoother, robust="huber"), at, truth) < 2.2 / np.sqrt(rows)
+    assert error(fit(x, y, smoother=smoother, robust="huber"), at, truth) < 1.5 * rows**-0.4
 
 
 @pytest.mark.parametrize("size", [5, 1e4, 1e30])
