@@ -27,6 +27,9 @@ double log(double);
 /* Turns a median absolute deviation into the standard deviation of normal noise. */
 #define LSM_MAD_TO_SIGMA 1.483
 
+/* Four doubles that the compiler keeps in a vector register. */
+typedef double lsm_quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
+
 static inline double lsm_square(double x)
 {
     return x * x;

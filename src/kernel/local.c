@@ -5,11 +5,8 @@
 size_t lsm_knots_below(const double *knots, size_t count, double x)
 {
     size_t low = 0;
-    while (count > 0) {
-        const size_t half = count / 2;
-        const bool below = knots[low + half] <= x;
-        low += below ? count - half : 0;
-        count = half;
+    for (; count > 0; count /= 2) {
+        low += (size_t)(knots[low + count / 2] <= x) * (count - count / 2);
     }
     return low;
 }

@@ -1,3 +1,7 @@
+/*
+ * Every inner loop gathers into registers, four numbers at a time, from memory that was written
+ * well before. Scattering into the band instead would wait on each store in turn.
+ */
 #include "linalg/banded.h"
 
 #include "base/vector.h"
@@ -8,210 +12,233 @@
 enum { NARROW = 4 };
 
 #define INLINE static inline __attribute__((always_inline))
+#define QUAD(pointer) (*(lsm_quad *)(pointer))
 
 double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width)
 {
     return LSM_NEW(pool, double, (self->size + self->width) * width);
 }
 
+/* A column of the factor: its band, three zeros, its pivot and its two forward solutions. */
+static size_t column_length(size_t width)
+{
+    return width + 8;
+}
+
+enum { PIVOT = 4, TARGET, SUMS };
+
 lsm_banded lsm_banded_new(lsm_pool *pool, size_t size, size_t width)
 {
     lsm_banded self = {.size = size, .width = width};
     const size_t length = size + width;
-    double *room = lsm_banded_room(pool, &self, 3 * width + 4);
+    double *room = lsm_banded_room(pool, &self, width + 2);
     if (room != NULL) {
         self.sums = room;
         self.target = room + length;
-        self.coefficients = room + 2 * length;
-        self.mean = room + 3 * length;
-        self.gram = room + 4 * length;
-        self.factor = self.gram + width * length;
-        self.inverse = self.factor + width * length;
+        self.gram = room + 2 * length;
     }
+    lsm_banded_detach(pool, &self);
     return self;
 }
 
+void lsm_banded_detach(lsm_pool *pool, lsm_banded *self)
+{
+    const size_t length = self->size + self->width;
+    double *room = lsm_banded_room(pool, self, column_length(self->width) + 2 * self->width + 2);
+    if (room != NULL) {
+        self->coefficients = room;
+        self->mean = room + length;
+        self->inverse = room + 2 * length;
+        self->factor =
+            self->inverse + 2 * self->width * length + self->width * column_length(self->width);
+    }
+}
+
+#define TOTAL(quad) (((quad)[0] + (quad)[2]) + ((quad)[1] + (quad)[3]))
+
 INLINE double short_dot(size_t count, const double *a, const double *b)
 {
-    double sum = 0;
-    if (count <= NARROW) {
-        for (size_t k = 0; k < count; k++) {
-            sum += a[k] * b[k];
+    lsm_quad sums = {0};
+    for (size_t k = 0; k < count; k += 4) {
+        sums += QUAD(a + k) * QUAD(b + k);
+    }
+    return TOTAL(sums);
+}
+
+/* Column j of the factor, from the columns before it; those before the first are 0. */
+INLINE double eliminate(const lsm_banded *self, size_t width, size_t j, double penalty)
+{
+    const size_t length = column_length(width);
+    double *column = self->factor + j * length, multipliers[LSM_WIDEST_BAND];
+    double target = self->target[j], sums = self->sums[j], pivot = 0, inverse = 0;
+
+    for (size_t k = width - 1; k > 0; k--) {
+        const double *before = column - k * length;
+        multipliers[k] = before[k] * before[width + PIVOT];
+        target -= before[k] * before[width + TARGET];
+        sums -= before[k] * before[width + SUMS];
+    }
+    for (size_t i = 0; i < width; i += 4) {
+        lsm_quad entries = QUAD(self->gram + j * width + i);
+        if (self->prior != NULL) {
+            entries += penalty * QUAD(self->prior + j * width + i);
         }
-        return sum;
-    }
-#pragma omp simd reduction(+ : sum)
-    for (size_t k = 0; k < count; k++) {
-        sum += a[k] * b[k];
-    }
-    return sum;
-}
-
-INLINE void forward(const lsm_banded *self, size_t width, size_t first, double *restrict b)
-{
-    for (size_t j = first; j < self->size; j++) {
-        const double *column = self->factor + j * width, value = b[j];
-        for (size_t k = 1; k < width; k++) {
-            b[j + k] -= column[k] * value;
+        for (size_t k = width - 1 - i; k > 0; k--) {
+            entries -= multipliers[k] * QUAD(column - k * length + k + i);
         }
+        if (i == 0) {
+            pivot = entries[0] + (self->prior == NULL ? penalty : 0);
+            inverse = 1 / pivot;
+            entries[0] = 1;
+        }
+        QUAD(column + i) = entries * inverse;
     }
+    column[width + PIVOT] = pivot;
+    column[width + TARGET] = target;
+    column[width + SUMS] = sums;
+    return pivot;
 }
 
-INLINE void backward(const lsm_banded *self, size_t width, double *b)
+INLINE bool factorise(lsm_banded *self, size_t width)
 {
-    for (size_t j = self->size; j-- > 0;) {
-        const double *column = self->factor + j * width;
-        b[j] = b[j] * column[0] - short_dot(width - 1, column + 1, b + j + 1);
-    }
-}
+    const double gamma = self->gamma, penalty = 1 / gamma;
+    double product = 1, sums_sums = 0, sums_target = 0, target_target = 0;
 
-INLINE bool decompose(lsm_banded *self, size_t width)
-{
-    const size_t entries = self->size * width;
-    const double penalty = 1 / self->gamma;
-    double product = 1;
-
-    memcpy(self->factor, self->gram, (entries + width * width) * sizeof(double));
-    for (size_t i = 0; i < entries && self->prior != NULL; i++) {
-        self->factor[i] += penalty * self->prior[i];
-    }
     self->log_det = -self->prior_log_det;
     for (size_t j = 0; j < self->size; j++) {
-        double *column = self->factor + j * width;
-        const double pivot = column[0] + (self->prior == NULL ? penalty : 0), inverse = 1 / pivot;
+        const double pivot = eliminate(self, width, j, penalty);
+        const double *column = self->factor + j * column_length(width), *own = column + width;
         if (!(pivot > 0)) {
             return false;
         }
-        for (size_t k = 1; k < width; k++) {
-            double *restrict later = column + k * width;
-            const double *restrict below = column + k;
-            const double multiplier = below[0] * inverse;
-            for (size_t i = 0; i < width - k; i++) {
-                later[i] -= multiplier * below[i];
-            }
-        }
-        for (size_t k = 1; k < width; k++) {
-            column[k] *= inverse;
-        }
-        column[0] = inverse;
-        product *= pivot * self->gamma;
+        sums_sums += own[SUMS] * own[SUMS] * column[0];
+        sums_target += own[SUMS] * own[TARGET] * column[0];
+        target_target += own[TARGET] * own[TARGET] * column[0];
+        product *= pivot * gamma;
         if (product > 1e100 || product < 1e-100) {
             self->log_det += log(product);
             product = 1;
         }
     }
-    self->log_det += log(product);
-    return true;
-}
-
-INLINE bool solve(lsm_banded *self, size_t width)
-{
-    const size_t size = self->size;
-    double *beta = self->coefficients, *mean = self->mean;
-    double sums_sums = 0, sums_target = 0, target_target = 0;
-
-    if (!decompose(self, width)) {
-        return false;
-    }
-    memcpy(beta, self->target, size * sizeof *beta);
-    memcpy(mean, self->sums, size * sizeof *mean);
-    forward(self, width, 0, beta);
-    forward(self, width, 0, mean);
-    for (size_t j = 0; j < size; j++) {
-        const double inverse = self->factor[j * width];
-        sums_sums += mean[j] * mean[j] * inverse;
-        sums_target += mean[j] * beta[j] * inverse;
-        target_target += beta[j] * beta[j] * inverse;
-    }
     self->precision = self->weight - sums_sums;
-    if (!(self->precision > 0)) {
-        return false;
-    }
     self->intercept = (self->total - sums_target) / self->precision;
-    self->log_det += log(self->precision / self->weight);
-    for (size_t j = 0; j < size; j++) {
-        beta[j] -= self->intercept * mean[j];
-    }
-    backward(self, width, beta);
-    backward(self, width, mean);
-
-    const double floor = LSM_RESOLUTION * self->squares;
+    self->log_det += log(product * self->precision / self->weight);
     self->penalised =
-        fmax(floor, self->squares - target_target - self->precision * lsm_square(self->intercept));
-    self->rss = fmax(floor, self->penalised - lsm_banded_roughness(self, beta) / self->gamma);
-    return true;
+        fmax(LSM_RESOLUTION * self->squares,
+             self->squares - target_target - self->precision * lsm_square(self->intercept));
+    return self->precision > 0;
 }
 
-LSM_VECTORISED static bool solve_any(lsm_banded *self)
+LSM_VECTORISED static bool factorise_any(lsm_banded *self)
 {
-    return self->width == NARROW ? solve(self, NARROW) : solve(self, self->width);
+    return self->width == NARROW ? factorise(self, NARROW) : factorise(self, self->width);
 }
 
-bool lsm_banded_solve(lsm_banded *self, double gamma)
+bool lsm_banded_factorise(lsm_banded *self, double gamma)
 {
     self->gamma = gamma;
-    return solve_any(self);
+    return factorise_any(self);
 }
 
-/* image = S v, for the width x width block of a symmetric band that starts at `block`. */
-INLINE void block_times(size_t count, size_t width, const double *block, const double *v,
-                        double *restrict image)
+/* b = L'^-1 D^-1 b */
+INLINE void backward(const lsm_banded *self, size_t width, double *b)
 {
-    for (size_t k = 0; k < count; k++) {
-        image[k] = 0;
-    }
-    for (size_t k = 0; k < count; k++) {
-        const double *column = block + k * width;
-        image[k] += short_dot(count - k, column, v + k);
-        for (size_t i = 1; i < count - k; i++) {
-            image[k + i] += column[i] * v[k];
+    for (size_t j = self->size; j-- > 0;) {
+        const double *column = self->factor + j * column_length(width);
+        double sum = b[j] * column[0];
+        for (size_t k = width - 1; k > 0; k--) {
+            sum -= column[k] * b[j + k];
         }
+        b[j] = sum;
     }
 }
 
-INLINE void invert(lsm_banded *self, size_t width)
+/* Row j of the inverse: entry i, for |i - j| < width, is at [i - j]. */
+INLINE double *inverse_row(const lsm_banded *self, size_t j)
+{
+    return self->inverse + (2 * j + 1) * self->width;
+}
+
+/* Four entries, from `i` on, of v times the block of the inverse that starts at `first`. */
+INLINE void block_times(const lsm_banded *self, size_t first, size_t count, const double *v,
+                        size_t i, double *image)
+{
+    lsm_quad even = {0}, odd = {0};
+    for (size_t k = count; k > 0; k -= 2) {
+        odd += v[k - 1] * QUAD(inverse_row(self, first + k - 1) + i - (k - 1));
+        even += v[k - 2] * QUAD(inverse_row(self, first + k - 2) + i - (k - 2));
+    }
+    QUAD(image) = even + odd;
+}
+
+/* Takahashi's recurrence. Gives the trace of A^-1 P. */
+INLINE double invert(const lsm_banded *self, size_t width)
 {
     double trace = 0;
     for (size_t j = self->size; j-- > 0;) {
-        const double *l = self->factor + j * width;
-        double *column = self->inverse + j * width, image[LSM_WIDEST_BAND];
-        block_times(width - 1, width, column + width, l + 1, image);
-        for (size_t k = 1; k < width; k++) {
-            column[k] = -image[k - 1];
+        const double *column = self->factor + j * column_length(width);
+        double *row = inverse_row(self, j), image[LSM_WIDEST_BAND];
+        for (size_t i = 0; i < width; i += 4) {
+            block_times(self, j + 1, width, column + 1, i, image + i);
         }
-        column[0] = l[0] + short_dot(width - 1, l + 1, image);
-        trace += self->prior == NULL ? column[0]
-                                     : 2 * short_dot(width, column, self->prior + j * width) -
-                                           column[0] * self->prior[j * width];
+        row[0] = column[0] + short_dot(width, column + 1, image);
+        trace += row[0] * (self->prior != NULL ? self->prior[j * width] : 1);
+        for (size_t k = 1; k < width; k++) {
+            row[k] = *(inverse_row(self, j + k) - k) = -image[k - 1];
+            trace += self->prior != NULL ? 2 * row[k] * self->prior[j * width + k] : 0;
+        }
     }
-    trace += lsm_banded_roughness(self, self->mean) / self->precision;
+    return trace;
+}
+
+INLINE void solve(lsm_banded *self, size_t width)
+{
+    for (size_t j = 0; j < self->size; j++) {
+        const double *own = self->factor + j * column_length(width) + width;
+        self->mean[j] = own[SUMS];
+        self->coefficients[j] = own[TARGET] - self->intercept * own[SUMS];
+    }
+    backward(self, width, self->coefficients);
+    backward(self, width, self->mean);
+    const double trace =
+        invert(self, width) + lsm_banded_roughness(self, self->mean) / self->precision;
     self->df = fmax(1, 1 + (double)self->size - trace / self->gamma);
+    self->rss =
+        fmax(LSM_RESOLUTION * self->squares,
+             self->penalised - lsm_banded_roughness(self, self->coefficients) / self->gamma);
 }
 
-LSM_VECTORISED static void invert_any(lsm_banded *self)
+LSM_VECTORISED static void solve_any(lsm_banded *self)
 {
-    self->width == NARROW ? invert(self, NARROW) : invert(self, self->width);
+    self->width == NARROW ? solve(self, NARROW) : solve(self, self->width);
 }
 
-void lsm_banded_invert(lsm_banded *self)
+void lsm_banded_solve(lsm_banded *self)
 {
-    invert_any(self);
+    solve_any(self);
 }
 
-LSM_VECTORISED static void divide(const lsm_banded *self, size_t first, double *b)
+INLINE void divide(const lsm_banded *self, size_t width, size_t first, double *b)
 {
-    if (self->width == NARROW) {
-        forward(self, NARROW, first, b);
-        backward(self, NARROW, b);
-    } else {
-        forward(self, self->width, first, b);
-        backward(self, self->width, b);
+    const size_t length = column_length(width);
+    for (size_t j = first + 1; j < self->size; j++) {
+        double sum = b[j];
+        for (size_t k = lsm_min(width - 1, j); k > 0; k--) {
+            sum -= self->factor[(j - k) * length + k] * b[j - k];
+        }
+        b[j] = sum;
     }
+    backward(self, width, b);
+}
+
+LSM_VECTORISED static void divide_any(const lsm_banded *self, size_t first, double *b)
+{
+    self->width == NARROW ? divide(self, NARROW, first, b) : divide(self, self->width, first, b);
 }
 
 void lsm_banded_divide(const lsm_banded *self, size_t first, double *b)
 {
-    divide(self, first, b);
+    divide_any(self, first, b);
 }
 
 double lsm_banded_roughness(const lsm_banded *self, const double *a)
@@ -231,30 +258,23 @@ double lsm_banded_roughness(const lsm_banded *self, const double *a)
     return fmax(0, sum);
 }
 
-INLINE double covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
-                         double a_constant, const double *b, double b_constant)
+LSM_VECTORISED static double covariance(const lsm_banded *self, size_t first, size_t count,
+                                        const double *a, double a_constant, const double *b,
+                                        double b_constant)
 {
-    double sum = 0;
-    for (size_t k = 0; k < count; k++) {
-        const double *column = self->inverse + (first + k) * self->width;
-        const double along_b = short_dot(count - k, column, b + k);
-        sum += a[k] * (along_b - column[0] * b[k]) +
-               b[k] * (a == b ? along_b : short_dot(count - k, column, a + k));
+    lsm_quad sums = {0};
+    for (size_t i = 0; i < count; i += 4) {
+        double image[4];
+        block_times(self, first, count, a, i, image);
+        sums += QUAD(image) * QUAD(b + i);
     }
-    return sum + (a_constant - short_dot(count, a, self->mean + first)) *
-                     (b_constant - short_dot(count, b, self->mean + first)) / self->precision;
-}
-
-LSM_VECTORISED static double covariance_any(const lsm_banded *self, size_t first, size_t count,
-                                            const double *a, double a_constant, const double *b,
-                                            double b_constant)
-{
-    return count == NARROW ? covariance(self, first, NARROW, a, a_constant, b, b_constant)
-                           : covariance(self, first, count, a, a_constant, b, b_constant);
+    return TOTAL(sums) + (a_constant - short_dot(count, a, self->mean + first)) *
+                             (b_constant - short_dot(count, b, self->mean + first)) /
+                             self->precision;
 }
 
 double lsm_banded_covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
                              double a_constant, const double *b, double b_constant)
 {
-    return covariance_any(self, first, count, a, a_constant, b, b_constant);
+    return covariance(self, first, count, a, a_constant, b, b_constant);
 }

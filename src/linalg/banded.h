@@ -22,17 +22,17 @@ typedef struct lsm_banded {
     double *sums, *target;         /* of w times each feature, and of w y times each */
     double weight, total, squares; /* of w, w y and w y^2 */
 
-    /* For the gamma solved last. */
+    /* After lsm_banded_factorise: all that REML needs. */
     double gamma;
-    double *factor; /* L of A = L D L', with 1 / D in place of its diagonal */
-    double *coefficients, intercept;
-    double *mean;     /* A^-1 sums */
-    double precision; /* of the intercept */
-    double penalised, rss, log_det;
+    double *factor;              /* L of A = L D L', with 1 / D in place of its diagonal */
+    double intercept, precision; /* and the intercept's precision */
+    double penalised, log_det;
 
-    /* After lsm_banded_invert. */
+    /* After lsm_banded_solve. */
+    double *coefficients;
+    double *mean;    /* A^-1 sums */
     double *inverse; /* the band of A^-1 */
-    double df;
+    double rss, df;
 } lsm_banded;
 
 /* Zeroed room from the pool, which the caller checks. The prior is left out. */
@@ -41,11 +41,14 @@ lsm_banded lsm_banded_new(lsm_pool *pool, size_t size, size_t width);
 /* Room for a band, or for a vector if `width` is 1. */
 double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width);
 
-/* False if rounding makes the system indefinite. */
-bool lsm_banded_solve(lsm_banded *self, double gamma);
+/* Give a copy of a system its own room to be solved in. It goes on sharing the sums. */
+void lsm_banded_detach(lsm_pool *pool, lsm_banded *self);
 
-/* The band of the inverse, by Takahashi's recurrence, and from it the degrees of freedom. */
-void lsm_banded_invert(lsm_banded *self);
+/* False if rounding makes the system indefinite. */
+bool lsm_banded_factorise(lsm_banded *self, double gamma);
+
+/* The coefficients, the band of the inverse, and the degrees of freedom. */
+void lsm_banded_solve(lsm_banded *self);
 
 /* b = A^-1 b, for a vector that is 0 before `first`. */
 void lsm_banded_divide(const lsm_banded *self, size_t first, double *b);

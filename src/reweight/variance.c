@@ -111,7 +111,7 @@ static double smooth_groups(lsm_banded *self, const double *values)
     for (int step = 0; step < 40 && ldexp(stiffest, step) < 100; step++) {
         const double gamma = ldexp(stiffest, step);
         const double score =
-            lsm_banded_solve(self, gamma) ? self->penalised + self->log_det : INFINITY;
+            lsm_banded_factorise(self, gamma) ? self->penalised + self->log_det : INFINITY;
         flat = step == 0 ? score : flat;
         if (score < best) {
             best = score;
@@ -120,7 +120,8 @@ static double smooth_groups(lsm_banded *self, const double *values)
             break;
         }
     }
-    lsm_banded_solve(self, best_gamma);
+    lsm_banded_factorise(self, best_gamma);
+    lsm_banded_solve(self);
     return isfinite(flat) ? flat - best : 0;
 }
 
@@ -224,7 +225,7 @@ lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t 
                 term.log_variance[k] + fmin(variance[k] * exp(-term.log_variance[k]) - 1, 6);
         }
     }
-    lsm_banded_invert(&smoother);
+
     term.df = smoother.df;
     /* The reference level keeps the mean weight at 1. */
     for (size_t k = 0; k < term.count; k++) {

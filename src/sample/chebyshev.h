@@ -2,7 +2,7 @@
 #ifndef LISSOM_SAMPLE_CHEBYSHEV_H
 #define LISSOM_SAMPLE_CHEBYSHEV_H
 
-#include <stddef.h>
+#include "base/vector.h"
 
 enum {
     LSM_ORDER = 8,              /* nodes along each side of a cell */
@@ -18,9 +18,6 @@ static inline size_t lsm_power(size_t base, size_t exponent)
     }
     return power;
 }
-
-/* Four doubles that the compiler keeps in a vector register. */
-typedef double lsm_quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
 
 /* T_0(t) .. T_15(t), four at a time by T_(k+4) = 2 T_4 T_k - T_|k-4|. */
 static inline __attribute__((always_inline)) void lsm_chebyshev_values(double t,

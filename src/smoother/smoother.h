@@ -54,7 +54,7 @@ typedef struct lsm_fit_methods {
 
     /*
      * Move to another gamma at little cost; NULL if it has to be opened anew. Unless `needs_df`, it
-     * may leave df at 0, and is then not ready for at_nodes.
+     * may leave df at 0 and rss at `penalised`, and is then not ready for at_nodes.
      */
     void (*set_gamma)(lsm_fit *self, double gamma, bool needs_df);
 

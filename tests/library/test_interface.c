@@ -17,6 +17,9 @@ static const struct {
     {300, 2, "bandwidths=shared"},
     {200, 3, "bandwidth=1 gamma=3"},
     {120, 5, ""},
+    {300, 1, "smoother=lssvm variance=varying robust=hampel correlation=serial"},
+    {9000, 1, "smoother=local-poly robust=huber correlation=serial"},
+    {200, 2, "smoother=lssvm variance=varying robust=myriad correlation=serial"},
 };
 
 static lissom_result *curve_of(const lissom_model *model, const char *text)
@@ -58,6 +61,9 @@ static void every_kind_survives_saving(void **state)
         assert_ok(lissom_model_load(json, strlen(json), NULL, &opened, NULL));
         assert_same(curve_of(model, "grid=5"), curve_of(opened, "grid=5"));
         assert_same(curve_of(model, "grid=5 bias=none"), curve_of(opened, "grid=5 bias=none"));
+        assert_same(curve_of(model, "grid=5 bias=double-smooth interval=prediction"),
+                    curve_of(opened, "grid=5 bias=double-smooth interval=prediction"));
+        assert_same(curve_of(model, "grid=5 deriv=1"), curve_of(opened, "grid=5 deriv=1"));
         assert_ok(lissom_model_summary(opened, residuals, LISSOM_FORMAT_TEXT, &text, NULL));
         assert_non_null(strstr(text, "rows used"));
         lissom_text_free(text);

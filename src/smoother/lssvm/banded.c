@@ -19,12 +19,12 @@ static void close_fit(lsm_fit *fit)
 static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
 {
     lsm_banded *system = &((banded *)fit)->system;
-    const bool solved = lsm_banded_solve(system, gamma);
+    const bool solved = lsm_banded_factorise(system, gamma);
     if (solved && needs_df) {
-        lsm_banded_invert(system);
+        lsm_banded_solve(system);
     }
     fit->setting.gamma = gamma;
-    fit->rss = solved ? system->rss : INFINITY;
+    fit->rss = !solved ? INFINITY : needs_df ? system->rss : system->penalised;
     fit->df = needs_df ? system->df : 0;
     fit->penalised = system->penalised;
     fit->log_det = system->log_det;
