@@ -89,7 +89,9 @@ static lissom_status solve_both(const lsm_job *job, const lsm_estimate *estimate
                                .tune_gamma = true};
     lsm_candidate best = {0};
 
-    if (summary->points < summary->nodes.rows) {
+    if (summary->tally->grain.form == LSM_AXES) {
+        LSM_TRY(lsm_store_axes(job, estimate->store, (double[LISSOM_MAX_INPUTS]){0}, &summary));
+    } else if (summary->points < summary->nodes.rows) {
         LSM_TRY(lsm_store_summary(job, estimate->store, (double[]){1e-12, 1e-12, 1e-12}, &summary));
     }
     LSM_TRY(lsm_tune(job, &tuning, &best));
@@ -122,6 +124,7 @@ static lissom_status prepare(const lsm_job *job, const lsm_estimate *estimate, i
     self->process = (lsm_process){.evaluate = evaluate,
                                   .size = nodes,
                                   .df = fmax(fit->df, reference->df),
+                                  .additive = fit->additive,
                                   .nu = self->colour.nu,
                                   .summary = summary};
     self->reference_rows = lsm_matrix_new(&footing->pool, nodes, reference->span_size);

@@ -106,6 +106,7 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     *self = (linear_process){.process = {.evaluate = evaluate,
                                          .size = fit->span_size,
                                          .df = fit->df,
+                                         .additive = fit->additive,
                                          .nu = colour->nu,
                                          .fit = doubts || !lsm_colour_is_white(colour) ? NULL : fit,
                                          .summary = fit->summary},

@@ -24,9 +24,10 @@ struct lsm_process {
                               int slope, const lsm_errors *out);
     /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
     lsm_posterior (*posterior)(const lsm_process *self, double x, bool slope, double step);
-    size_t size;        /* the length of a factor */
-    double df;          /* how much detail it has */
-    double nu;          /* degrees of freedom of the noise's scale */
+    size_t size;   /* the length of a factor */
+    double df;     /* how much detail it has */
+    bool additive; /* it is a sum of one term an input, which the tube formula does not serve */
+    double nu;     /* degrees of freedom of the noise's scale */
     const lsm_fit *fit; /* the linear smoother behind it, if it is a textbook process; or NULL */
     const lsm_summary *summary; /* its nodes show where the process has detail */
 };

@@ -134,18 +134,18 @@ static lissom_status measure_box(const lsm_job *job, const lsm_process *process,
     lissom_status status = LISSOM_OK;
     const size_t inputs = process->summary->nodes.columns;
     double nu = NAN, simulated = 0;
+    const bool by_formula = inputs <= FORMULA_INPUTS && !process->additive;
     bool trusted = false;
 
     if (process->fit != NULL) {
         LSM_TRY(lsm_residual_freedom(job, process->fit, &nu));
     }
     tube->nu = isfinite(nu) && nu >= 1 ? nu : process->nu;
-    if (process->size > 0 && (inputs <= FORMULA_INPUTS || tube->terms > 0)) {
+    if (process->size > 0 && (by_formula || tube->terms > 0)) {
         LSM_TRY(measure_constants(job, process, slope, level, tube, &trusted));
     }
     /* Of the values below, fmax passes over those that are NaN. */
-    tube->critical =
-        inputs <= FORMULA_INPUTS ? find_root(&(formula){tube, inputs, ALL_TERMS}, level) : NAN;
+    tube->critical = by_formula ? find_root(&(formula){tube, inputs, ALL_TERMS}, level) : NAN;
     if (!trusted || isnan(tube->critical)) {
         LSM_TRY(lsm_maximum_in_box(job, &(lsm_maximum){process, slope, level, tube->nu, seed},
                                    &simulated));

@@ -136,6 +136,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     LSM_TRY(read_wishes(job, options, &wishes));
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
+    self->frame.additive = options->additive;
     LSM_TRY(lsm_model_own_names(job, self));
     LSM_TRY(choose_smoother(job, options, self));
     LSM_TRY(read_setting(job, options, self, &tuning, &self->setting));

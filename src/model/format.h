@@ -9,7 +9,7 @@
 #define LSM_FORMAT_VERSION 1
 
 /* In the order of lsm_form. */
-static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins"};
+static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins", "axes"};
 
 static inline bool lsm_form_has_levels(lsm_form form)
 {

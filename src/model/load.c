@@ -29,6 +29,7 @@ static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *
     frame->rows = (size_t)rows;
     frame->dropped = (size_t)dropped;
     frame->weighted = weighted != 0;
+    frame->additive = json_is_true(json_object_get(json, "additive"));
     frame->inputs = json_array_size(inputs);
     for (size_t j = 0; valid && j < frame->inputs; j++) {
         lsm_axis *axis = &frame->input[j];
@@ -89,6 +90,23 @@ static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
     return sound && rows >= 2 && rows <= (double)frame->rows;
 }
 
+static lissom_status read_axes(const lsm_job *job, const json_t *json, const lsm_frame *frame,
+                               lsm_tally *tally)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_axes *axes = &tally->axes;
+
+    *tally = lsm_tally_start(frame->inputs, (lsm_grain){.form = LSM_AXES});
+    axes->count = json_number_value(json_object_get(json, "count"));
+    axes->squares = json_number_value(json_object_get(json, "squares"));
+    LSM_TRY(read_list(job, json_object_get(json, "cuts"), &axes->cuts));
+    LSM_TRY(read_list(job, json_object_get(json, "segments"), &axes->segments));
+    LSM_TRY(read_list(job, json_object_get(json, "pairs"), &axes->pairs));
+    status = lsm_axes_are_sound(axes, frame) ? LISSOM_OK : damaged(job, "tallies");
+out:
+    return status;
+}
+
 static lissom_status read_tally(const lsm_job *job, const json_t *json, const lsm_frame *frame,
                                 lsm_tally *tally)
 {
@@ -98,13 +116,17 @@ static lissom_status read_tally(const lsm_job *job, const json_t *json, const ls
     lsm_grain grain = {.form = LSM_CELLS, .rho = json_number_value(json_object_get(json, "rho"))};
     double level[LSM_CELL_INPUTS];
 
+    const bool on_axes = frame->additive && frame->inputs > 1;
+    if (on_axes && form != NULL && strcmp(form, lsm_form_names[LSM_AXES]) == 0) {
+        return read_axes(job, json, frame, tally);
+    }
     while (form != NULL && grain.form <= LSM_BINS &&
            strcmp(form, lsm_form_names[grain.form]) != 0) {
         grain.form++;
     }
     const size_t count = lsm_form_has_levels(grain.form) ? frame->inputs : 0;
-    if (form == NULL || fabs(grain.rho) >= 1 || grain.form > LSM_BINS || count > LSM_CELL_INPUTS ||
-        !lsm_json_read_numbers(levels, count, level)) {
+    if (form == NULL || fabs(grain.rho) >= 1 || grain.form > LSM_BINS ||
+        count > (on_axes ? 0 : LSM_CELL_INPUTS) || !lsm_json_read_numbers(levels, count, level)) {
         return damaged(job, "tallies");
     }
     for (size_t j = 0; j < count; j++) {

@@ -67,6 +67,14 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
     if (spec->smoother == NULL) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE, "there is no smoother '%s'", smoother);
     }
+    if (self->frame.additive && spec->smoother != &lsm_lssvm) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE, "option 'additive' does not apply to %s",
+                        smoother);
+    }
+    if (self->frame.additive && strcmp(kernel, lsm_gauss.name) != 0) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'additive' does not apply to the %s kernel", kernel);
+    }
     LSM_TRY(spec->smoother->check(job, spec, &self->frame));
 out:
     return status;

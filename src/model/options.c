@@ -49,6 +49,17 @@ static lissom_status parse_text(const option *self, const char *text, void *fiel
     return LISSOM_OK;
 }
 
+static lissom_status parse_switch(const option *self, const char *text, void *field,
+                                  lissom_error *error)
+{
+    bool *on = field;
+    *on = strcasecmp(text, "true") == 0;
+    return *on || strcasecmp(text, "false") == 0
+               ? LISSOM_OK
+               : lsm_fail(error, LISSOM_ERROR_USAGE, "option '%s': '%s' is not true or false",
+                          self->info.name, text);
+}
+
 /* A smoother's name or a plug-in's path, either of which replaces the other. */
 static lissom_status parse_smoother(const option *self, const char *text, void *field,
                                     lissom_error *error)
@@ -138,6 +149,9 @@ static const option table[] = {
       "The kernel; gauss by default. LS-SVM takes the first six, and the local smoothers the first "
       "two and the last three.", FIT},
      parse_word, FIELD(kernel), 0, 0},
+    {{"additive", NULL,
+      "Fit a sum of one function for each input, by LS-SVM with the gauss kernel.", FIT},
+     parse_switch, FIELD(additive), 0, 0},
     {{"degree", "P",
       "The degree of local-poly; 1 by default.", FIT},
      parse_whole, FIELD(degree), 0, 5},

@@ -24,6 +24,7 @@ typedef struct lsm_numbers {
 struct lissom_options {
     lsm_word smoother, kernel, bandwidths, tune, loss, search, robust, variance, correlation,
         interval, bias;
+    bool additive;
     lsm_text along;
     lsm_numbers bandwidth;
     double gamma, robust_constant, degree, folds, seed, deriv, tube_terms, level, grid, threads;

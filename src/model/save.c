@@ -6,11 +6,22 @@ static json_t *list_json(const lsm_list *list)
     return lsm_json_numbers(list->count * list->size / sizeof(double), list->items);
 }
 
+static json_t *axes_json(const lsm_axes *axes)
+{
+    return json_pack("{ss sf sf so so so}", "form", lsm_form_names[LSM_AXES], "count", axes->count,
+                     "squares", axes->squares, "cuts", list_json(&axes->cuts), "segments",
+                     list_json(&axes->segments), "pairs", list_json(&axes->pairs));
+}
+
 static json_t *tallies_json(const lsm_store *store)
 {
     json_t *tallies = json_array();
     for (size_t i = 0; lsm_store_kept(store, i) != NULL; i++) {
         const lsm_tally *tally = lsm_store_kept(store, i);
+        if (tally->grain.form == LSM_AXES) {
+            tallies = lsm_json_append(tallies, axes_json(&tally->axes));
+            continue;
+        }
         json_t *levels = json_array();
         for (size_t j = 0; lsm_form_has_levels(tally->grain.form) && j < tally->inputs; j++) {
             levels = lsm_json_append(levels, json_integer(tally->grain.level[j]));
@@ -32,10 +43,10 @@ static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t
 
 static json_t *frame_json(const lsm_frame *frame)
 {
-    return json_pack("{sI sI so ss sf sf sf sb}", "rows", (json_int_t)frame->rows, "dropped",
+    return json_pack("{sI sI so ss sf sf sf sb sb}", "rows", (json_int_t)frame->rows, "dropped",
                      (json_int_t)frame->dropped, "inputs", lsm_inputs_json(frame), "response",
                      frame->response, "origin", frame->origin, "unit", frame->unit, "weight_unit",
-                     frame->weight_unit, "weighted", frame->weighted);
+                     frame->weight_unit, "weighted", frame->weighted, "additive", frame->additive);
 }
 
 lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_error *error)

@@ -87,6 +87,18 @@ out:
     return status;
 }
 
+/*
+ * A term that REML left flat or straight must still have room in the band. A parabola's signal is
+ * the strength times (spread / bandwidth)^4, so no term is left too wide to follow one.
+ */
+static void unflatten(const lsm_frame *frame, double weight, lsm_setting *pilot)
+{
+    const double widest = NARROWING * pow(pilot->gamma * weight, 0.25);
+    for (size_t j = 0; j < frame->inputs; j++) {
+        pilot->bandwidth[j] = fmin(pilot->bandwidth[j], widest * lsm_axis_spread(&frame->input[j]));
+    }
+}
+
 lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self)
 {
     lissom_status status = LISSOM_OK;
@@ -115,8 +127,11 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
         lsm_scale(frame->inputs, NARROWING, self->pilot.setting.bandwidth);
         self->pilot.setting.gamma = fmax(setting->gamma, LEAST_STRENGTH / summary->weight);
     }
+    if (frame->additive) {
+        unflatten(frame, summary->weight, &self->pilot.setting);
+    }
     self->slope_pilot = self->pilot;
-    if (!line && frame->inputs == 1) {
+    if (!line && frame->inputs == 1 && !frame->additive) {
         /* A spline's slope is too rough to say much. */
         self->slope_pilot.setting.bandwidth[0] = fmin(self->pilot.setting.bandwidth[0], 0.3);
         LSM_TRY(tune_spline(job, store, self));

@@ -1,6 +1,7 @@
 #include "sample/interpolate.h"
 
 #include "base/vector.h"
+#include "sample/axes_summary.h"
 
 lissom_status lsm_interpolant_build(const lsm_job *job, const lsm_summary *summary,
                                     lsm_matrix values, lsm_interpolant *self)
@@ -16,6 +17,9 @@ lissom_status lsm_interpolant_build(const lsm_job *job, const lsm_summary *summa
     self->coefficients = lsm_matrix_new(&self->pool, values.rows, values.columns);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     lsm_copy(values, self->coefficients);
+    if (tally->grain.form == LSM_AXES) {
+        lsm_axes_transform(self->coefficients);
+    }
     lsm_chebyshev_transform(transform);
     for (size_t i = 0; indexed && i < tally->points.count; i++) {
         const lsm_point *point = lsm_list_at(&tally->points, i);
@@ -110,5 +114,10 @@ LSM_VECTORISED static void interpolate(const lsm_interpolant *self, lsm_matrix x
 
 void lsm_interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values)
 {
-    interpolate(self, x, values);
+    const lsm_tally *tally = self->summary->tally;
+    if (tally->grain.form == LSM_AXES) {
+        lsm_axes_interpolate(&tally->axes, self->coefficients, x, values);
+    } else {
+        interpolate(self, x, values);
+    }
 }

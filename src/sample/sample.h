@@ -23,7 +23,8 @@ typedef struct lsm_frame {
     double origin, unit; /* of the response */
     double weight_unit;
     bool weighted;
-    bool wild; /* see lsm_frame_steady */
+    bool additive; /* only sums of one function an input are fitted to the rows */
+    bool wild;     /* see lsm_frame_steady */
 } lsm_frame;
 
 static inline double lsm_axis_range(const lsm_axis *self)

@@ -70,11 +70,11 @@ lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = sample->frame->inputs;
+    const bool only_points = inputs > LSM_CELL_INPUTS && !sample->frame->additive;
     lsm_tally tally = lsm_tally_start(inputs, (lsm_grain){.form = LSM_DISTINCT});
 
     LSM_TRY(allocate(job, *sample, self));
-    LSM_TRY(lsm_tally_distinct(job, sample, inputs > LSM_CELL_INPUTS ? SIZE_MAX : LSM_EXACT_POINTS,
-                               &tally));
+    LSM_TRY(lsm_tally_distinct(job, sample, only_points ? SIZE_MAX : LSM_EXACT_POINTS, &tally));
     if (tally.points.count > 0) {
         LSM_TRY(add_entry(job, *self, &tally, &(*self)->exact));
         LSM_TRY(summarise(job, (*self)->exact));
@@ -211,6 +211,76 @@ out:
     return status;
 }
 
+static int level_for(double width)
+{
+    return (int)lsm_clamp(ceil(-log2(width) - 1e-6), 0, LSM_MAX_LEVEL);
+}
+
+/* The rows are read at each input's first level or, where more is asked, two levels at a time. */
+static lissom_status find_axes(const lsm_job *job, lsm_store *self, const int *level, entry **found)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = self->sample.frame;
+    lsm_tally tally = lsm_tally_start(frame->inputs, (lsm_grain){.form = LSM_AXES});
+    int read[LISSOM_MAX_INPUTS] = {0};
+    entry *source = NULL;
+
+    for (*found = self->entries; *found != NULL; *found = (*found)->next) {
+        if (lsm_axes_answer(&(*found)->tally.axes, level)) {
+            return LISSOM_OK;
+        }
+    }
+    if (self->sample.data == NULL) {
+        *found = finest_kept(self, LSM_AXES);
+        return LISSOM_OK;
+    }
+    for (size_t j = 0; j < frame->inputs; j++) {
+        read[j] = lsm_axes_first_level(frame, j);
+        while (read[j] < level[j]) {
+            read[j] += read[j] + 2 <= LSM_MAX_LEVEL ? 2 : 1;
+        }
+    }
+    if (memcmp(read, level, frame->inputs * sizeof *level) != 0) {
+        LSM_TRY(find_axes(job, self, read, &source));
+    }
+    /* What was read to spare can use up the segments, and then it is read as it was asked. */
+    if (source != NULL) {
+        LSM_TRY(lsm_axes_coarsen(job, &source->tally.axes, level, &tally.axes));
+    }
+    if (source == NULL || lsm_axes_fall_short(&tally.axes)) {
+        lsm_tally_free(&tally);
+        LSM_TRY(lsm_axes_rows(job, &self->sample, level, &tally.axes));
+    }
+    LSM_TRY(add_entry(job, self, &tally, found));
+out:
+    lsm_tally_free(&tally);
+    return status;
+}
+
+static lissom_status summary_on_axes(const lsm_job *job, lsm_store *self, const int *level,
+                                     const lsm_summary **summary)
+{
+    lissom_status status = LISSOM_OK;
+    double nodes = 0;
+    entry *found = NULL;
+
+    for (size_t j = 0; j < self->sample.frame->inputs; j++) {
+        nodes += ldexp(LSM_ORDER, level[j]);
+    }
+    *summary = self->only != NULL ? self->only : lsm_store_exact(self);
+    if (*summary != NULL && (self->sample.data == NULL || (double)(*summary)->points <= 2 * nodes ||
+                             nodes > LSM_ORDER * LSM_MAX_SEGMENTS)) {
+        return LISSOM_OK;
+    }
+    pthread_mutex_lock(&self->lock);
+    LSM_TRY(find_axes(job, self, level, &found));
+    LSM_TRY(summarise(job, found));
+    *summary = &found->summary;
+out:
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
 static lissom_status summary_of(const lsm_job *job, lsm_store *self, lsm_form form,
                                 const double *width, const lsm_summary **summary)
 {
@@ -219,13 +289,17 @@ static lissom_status summary_of(const lsm_job *job, lsm_store *self, lsm_form fo
     lsm_grain grain = {.form = form};
     entry *found = NULL;
 
-    if (self->only != NULL || inputs > LSM_CELL_INPUTS ||
+    const bool on_axes = self->sample.frame->additive && inputs > 1;
+    if (on_axes && self->exact == NULL) {
+        return summary_on_axes(job, self, (int[LISSOM_MAX_INPUTS]){0}, summary);
+    }
+    if (self->only != NULL || inputs > LSM_CELL_INPUTS || on_axes ||
         (form == LSM_BINS && self->exact != NULL)) {
         *summary = self->only != NULL ? self->only : lsm_store_exact(self);
         return LISSOM_OK;
     }
     for (size_t j = 0; j < inputs; j++) {
-        grain.level[j] = (int)lsm_clamp(ceil(-log2(width[j]) - 1e-6), 0, LSM_MAX_LEVEL);
+        grain.level[j] = level_for(width[j]);
     }
     pthread_mutex_lock(&self->lock);
     LSM_TRY(find(job, self, grain, &found));
@@ -246,6 +320,18 @@ lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double
                                const lsm_summary **summary)
 {
     return summary_of(job, self, LSM_BINS, width, summary);
+}
+
+lissom_status lsm_store_axes(const lsm_job *job, lsm_store *self, const double *width,
+                             const lsm_summary **summary)
+{
+    const size_t inputs = self->sample.frame->inputs;
+    int level[LISSOM_MAX_INPUTS] = {0};
+    for (size_t j = 0; j < inputs; j++) {
+        level[j] = level_for(width[j]);
+    }
+    return inputs > 1 ? summary_on_axes(job, self, level, summary)
+                      : lsm_store_summary(job, self, width, summary);
 }
 
 void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t count)

@@ -49,6 +49,13 @@ lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const doubl
 lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double *width,
                                const lsm_summary **summary);
 
+/*
+ * For an additive frame: segments no wider than width[j], or the exact summary if it is about as
+ * small. Of several inputs, such a store has no cells, and the two calls above read no widths.
+ */
+lissom_status lsm_store_axes(const lsm_job *job, lsm_store *self, const double *width,
+                             const lsm_summary **summary);
+
 /* Let go of the rows and of all summaries but these, as if their tallies had been adopted. */
 void lsm_store_keep(lsm_store *self, const lsm_summary *const *kept, size_t count);
 

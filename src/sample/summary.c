@@ -1,6 +1,7 @@
 #include "sample/summary.h"
 
 #include "base/vector.h"
+#include "sample/axes_summary.h"
 
 #include <string.h>
 
@@ -165,6 +166,9 @@ lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_
     factoring work = {.summary = self, .batch = lsm_max(1, 16384 / (size * size))};
     double transform[LSM_ORDER * LSM_ORDER];
 
+    if (tally->grain.form == LSM_AXES) {
+        return lsm_axes_summarise(job, tally, self);
+    }
     *self = (lsm_summary){.tally = tally, .points = points, .cell_size = size, .rank = points};
     self->nodes = lsm_matrix_new(&self->pool, nodes, tally->inputs);
     self->blocks = lsm_matrix_new(&self->pool, size, cells * size);

@@ -17,13 +17,15 @@ lsm_tally lsm_tally_start(size_t inputs, lsm_grain grain)
     return (lsm_tally){inputs,
                        grain,
                        {.size = sizeof(lsm_point) + inputs * sizeof(double)},
-                       {.size = sizeof(lsm_cell) + moments * sizeof(double)}};
+                       {.size = sizeof(lsm_cell) + moments * sizeof(double)},
+                       lsm_axes_start()};
 }
 
 void lsm_tally_free(lsm_tally *self)
 {
     free(self->points.items);
     free(self->cells.items);
+    lsm_axes_free(&self->axes);
     *self = lsm_tally_start(self->inputs, self->grain);
 }
 

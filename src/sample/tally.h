@@ -8,8 +8,7 @@
 #ifndef LISSOM_SAMPLE_TALLY_H
 #define LISSOM_SAMPLE_TALLY_H
 
-#include "sample/chebyshev.h"
-#include "sample/sample.h"
+#include "sample/axes.h"
 
 enum { LSM_MAX_LEVEL = 44 };
 
@@ -17,7 +16,8 @@ typedef enum lsm_form {
     LSM_CELLS,
     LSM_DISTINCT, /* no cells: a point for each distinct x */
     LSM_SERIES,   /* no cells: points whose errors are correlated, in their order */
-    LSM_BINS      /* no cells: a point at the centre of mass of the rows that a cell would hold */
+    LSM_BINS,     /* no cells: a point at the centre of mass of the rows that a cell would hold */
+    LSM_AXES      /* neither points nor cells: see axes.h */
 } lsm_form;
 
 /* How finely rows are tallied. */
@@ -44,6 +44,7 @@ typedef struct lsm_tally {
     size_t inputs;
     lsm_grain grain;
     lsm_list points, cells;
+    lsm_axes axes;
 } lsm_tally;
 
 lsm_tally lsm_tally_start(size_t inputs, lsm_grain grain);

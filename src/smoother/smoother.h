@@ -88,6 +88,7 @@ struct lsm_fit {
     lsm_setting setting;
     size_t rank;      /* about how many functions it works with: a measure of its cost */
     bool approximate; /* it fell short of the accuracy asked */
+    bool additive;    /* it is a sum of one term an input */
 
     /* An infinite rss marks a setting at which the smoother is not defined. */
     double rss, df;

@@ -96,7 +96,7 @@ static lissom_status loo_score(const lsm_job *job, const lsm_scoring *scoring, l
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(fit->methods->at_nodes(job, fit, lsm_column(at_nodes, 0), lsm_column(at_nodes, 1)));
     if (sample != NULL && !nodes_are_exact && summary->tally->grain.form != LSM_BINS &&
-        (scoring->final || summary->rows <= FEW_ROWS)) {
+        (scoring->final || summary->tally->grain.form == LSM_AXES || summary->rows <= FEW_ROWS)) {
         LSM_TRY(sum_over_rows(job, sample, summary, at_nodes, &sum));
     } else {
         LSM_TRY(sum_over_nodes(job, summary, at_nodes, &sum));

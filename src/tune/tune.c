@@ -104,7 +104,9 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
     const lsm_store *store = tuning->scoring.store;
     const lsm_smoother *smoother = tuning->spec->smoother;
     const size_t inputs = lsm_store_frame(store)->inputs;
-    const size_t points = inputs > LSM_CELL_INPUTS ? lsm_store_exact(store)->points : 0;
+    const bool additive = lsm_store_frame(store)->additive;
+    const size_t points =
+        inputs > LSM_CELL_INPUTS && !additive ? lsm_store_exact(store)->points : 0;
     const bool dense =
         smoother->gamma_unit != NULL && !smoother->gamma_is_cheap(tuning->spec, store);
     double narrowest[LISSOM_MAX_INPUTS];
@@ -113,7 +115,13 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
         return tuning->tune_gamma ? lsm_try(job, tuning, best) : LISSOM_OK;
     }
     LSM_TRY(lsm_narrowest(job, store, narrowest));
-    if (points > 2 * (size_t)FIRST_POINTS) {
+    if (additive && inputs > 1 && !tuning->shared) {
+        LSM_TRY(lsm_search_additive(job, tuning, narrowest, &best->setting));
+        LSM_TRY(lsm_try(job, tuning, best));
+        if (tuning->scoring.criterion == &lsm_reml && isfinite(best->score)) {
+            goto out;
+        }
+    } else if (points > 2 * (size_t)FIRST_POINTS) {
         LSM_TRY(tune_thinned(job, tuning, FIRST_POINTS, false, best));
     } else {
         LSM_TRY(dense ? start_dense(job, tuning, narrowest, best)

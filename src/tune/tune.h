@@ -61,6 +61,10 @@ lissom_status lsm_narrowest(const lsm_job *job, const lsm_store *store, double *
 lissom_status lsm_scan(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                        lsm_candidate *best);
 
+/* The bandwidths of an additive model, and its gamma if that is tuned, by REML. */
+lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
+                                  const double *narrowest, lsm_setting *setting);
+
 /* Improve on `best` by gradients, in every parameter that is tuned and not profiled. */
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                           lsm_candidate *best);

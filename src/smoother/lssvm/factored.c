@@ -3,51 +3,55 @@
  *
  * Its span is the centred features, rotated by the ridge's Q', and then the constant.
  */
+#include "smoother/lssvm/factored.h"
+
 #include "base/vector.h"
-#include "kernel/basis.h"
-#include "linalg/ridge.h"
+#include "smoother/additive/additive.h"
 #include "smoother/lssvm/paths.h"
 
 #include <string.h>
 
 enum { MAX_CANDIDATES = 16384, STRETCH = 4096, MAX_CACHED = 1 << 26 };
 
-typedef struct factored {
-    lsm_fit fit;
-    lsm_pool pool;
-    lsm_basis basis;
-    lsm_ridge ridge;
-    double tolerance;
-    lsm_matrix rotation; /* Q', once it is needed */
-    lsm_matrix rotated;  /* the span at every node, once it is needed and if it is not too large */
-    double *coefficients;
-    double *alpha,
-        *features_alpha; /* the multipliers at the nodes, and their sum on each feature */
-} factored;
-
 static void close_fit(lsm_fit *fit)
 {
-    factored *self = (factored *)fit;
-    lsm_basis_free(&self->basis);
+    lsm_factored *self = (lsm_factored *)fit;
+    for (size_t k = 0; k < self->part_count; k++) {
+        lsm_basis_free(&self->parts[k].basis);
+    }
     lsm_pool_free_owner(&self->pool);
+}
+
+/* The columns that a part reads. */
+static lsm_matrix inputs_of(const lsm_factored *self, const lsm_part *part, lsm_matrix points)
+{
+    return self->part_count > 1 ? lsm_columns(points, (size_t)(part - self->parts), 1) : points;
+}
+
+static bool knows_nodes(const lsm_factored *self)
+{
+    return self->parts->basis.at_candidates.rows == self->fit.summary->nodes.rows;
 }
 
 static lissom_status features_at_nodes(const lsm_job *job, const void *context, size_t first,
                                        lsm_matrix values)
 {
-    const factored *self = context;
-    const lsm_matrix nodes = self->fit.summary->nodes;
-    if (self->basis.at_candidates.rows == nodes.rows) {
-        lsm_copy(lsm_rows(self->basis.at_candidates, first, values.rows), values);
-    } else {
-        lsm_basis_rows(job, &self->basis, lsm_rows(nodes, first, values.rows), values);
+    const lsm_factored *self = context;
+    const lsm_matrix nodes = lsm_rows(self->fit.summary->nodes, first, values.rows);
+    for (const lsm_part *part = self->parts; part < self->parts + self->part_count; part++) {
+        const lsm_matrix own = lsm_columns(values, part->first, part->basis.rank);
+        if (knows_nodes(self)) {
+            lsm_copy(lsm_rows(part->basis.at_candidates, first, values.rows), own);
+        } else {
+            lsm_basis_rows(job, &part->basis, inputs_of(self, part, nodes), own);
+        }
     }
     return LISSOM_OK;
 }
 
 static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
 {
-    lsm_ridge *ridge = &((factored *)fit)->ridge;
+    lsm_ridge *ridge = &((lsm_factored *)fit)->ridge;
     const bool solved = lsm_ridge_solve(ridge, gamma);
     (void)needs_df;
     fit->setting.gamma = gamma;
@@ -57,7 +61,7 @@ static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
     fit->log_det = ridge->log_det;
 }
 
-static lissom_status find_rotation(const lsm_job *job, factored *self)
+static lissom_status find_rotation(const lsm_job *job, lsm_factored *self)
 {
     lissom_status status = LISSOM_OK;
     if (self->rotation.values == NULL) {
@@ -72,7 +76,7 @@ out:
 static lissom_status span(const lsm_job *job, const void *context, size_t first, lsm_matrix values)
 {
     lissom_status status = LISSOM_OK;
-    const factored *self = context;
+    const lsm_factored *self = context;
     const size_t rank = self->fit.rank;
     lsm_pool pool = {0};
     const lsm_matrix features = lsm_matrix_new(&pool, values.rows, rank);
@@ -94,7 +98,7 @@ out:
 static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
 {
     lissom_status status = LISSOM_OK;
-    factored *self = (factored *)fit;
+    lsm_factored *self = (lsm_factored *)fit;
     const size_t nodes = fit->summary->nodes.rows, rank = fit->rank;
     const bool known = self->rotated.values != NULL, cached = nodes * rank <= MAX_CACHED;
     lsm_pool pool = {0};
@@ -120,30 +124,40 @@ static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, 
         lsm_ridge_forms(&self->ridge, part, room, leverage + first);
         lsm_add_scaled(count, 1 / self->ridge.weight, lsm_column(part, rank), leverage + first);
     }
+    if (fit->summary->tally->grain.form == LSM_AXES) {
+        LSM_TRY(lsm_additive_leverage(job, fit, leverage));
+    }
 out:
     lsm_pool_free(&pool);
     return status;
 }
 
 /* The multipliers alpha = gamma W (y - fit), which reach the points that the factor does not. */
-static lissom_status find_multipliers(const lsm_job *job, factored *self)
+static lissom_status find_multipliers(const lsm_job *job, lsm_factored *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_summary *summary = self->fit.summary;
-    const lsm_matrix features = self->basis.at_candidates;
-    const lsm_matrix alpha = lsm_matrix_new(&self->pool, features.rows, 1);
+    const lsm_part *end = self->parts + self->part_count;
+    const lsm_matrix alpha = lsm_matrix_new(&self->pool, summary->nodes.rows, 1);
     const double gamma = self->ridge.gamma;
 
-    self->features_alpha = LSM_NEW(&self->pool, double, features.columns);
+    self->features_alpha = LSM_NEW(&self->pool, double, self->fit.rank);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     lsm_fill(alpha.rows,
-             self->ridge.level - lsm_dot(features.columns, self->ridge.mean, self->coefficients),
+             -gamma * (self->ridge.level -
+                       lsm_dot(self->fit.rank, self->ridge.mean, self->coefficients)),
              alpha.values);
-    lsm_apply(-gamma, features, LSM_AS_IS, self->coefficients, -gamma, alpha.values);
+    for (const lsm_part *part = self->parts; part < end; part++) {
+        lsm_apply(-gamma, part->basis.at_candidates, LSM_AS_IS, self->coefficients + part->first, 1,
+                  alpha.values);
+    }
     LSM_TRY(lsm_summary_whiten(job, summary, LSM_AS_IS, 0, alpha));
     lsm_add_scaled(alpha.rows, gamma, summary->response, alpha.values);
     LSM_TRY(lsm_summary_whiten(job, summary, LSM_TRANSPOSED, 0, alpha));
-    lsm_apply(1, features, LSM_TRANSPOSED, alpha.values, 0, self->features_alpha);
+    for (const lsm_part *part = self->parts; part < end; part++) {
+        lsm_apply(1, part->basis.at_candidates, LSM_TRANSPOSED, alpha.values, 0,
+                  self->features_alpha + part->first);
+    }
     self->alpha = alpha.values;
 out:
     return status;
@@ -152,7 +166,7 @@ out:
 static lissom_status finish(const lsm_job *job, lsm_fit *fit)
 {
     lissom_status status = LISSOM_OK;
-    factored *self = (factored *)fit;
+    lsm_factored *self = (lsm_factored *)fit;
     const lsm_ridge *ridge = &self->ridge;
     const size_t rank = fit->rank;
     double *shrinkage = LSM_NEW(&self->pool, double, rank);
@@ -172,53 +186,74 @@ static lissom_status finish(const lsm_job *job, lsm_fit *fit)
     LSM_AT(fit->span_gram, rank, rank) = ridge->weight;
 
     /* The multipliers are a first-order correction, sound only when the factor misses little. */
-    if (self->basis.at_candidates.rows == fit->summary->nodes.rows &&
-        self->basis.missed * ridge->gamma * ridge->weight < 0.02) {
+    if (knows_nodes(self) && self->missed * ridge->gamma * ridge->weight < 0.02) {
         LSM_TRY(find_multipliers(job, self));
     }
 out:
     return status;
 }
 
-/* Add alpha . (K - phi phi') at a point in a gap or outside, where the factor falls short. */
-static void reach(const lsm_job *job, const factored *self, lsm_matrix point, int slope,
-                  const double *features, lsm_matrix room, double *value)
+/* alpha . (K - phi phi') at a point in a gap or outside, where a part's factor falls short. */
+static double reach(const lsm_job *job, const lsm_factored *self, const lsm_part *part,
+                    lsm_matrix point, int slope, const double *features, lsm_matrix room)
 {
-    lsm_kernel_matrix(job, self->basis.kernel, self->fit.setting.bandwidth,
-                      self->fit.summary->nodes, point, slope, room);
-    *value += lsm_dot(room.rows, self->alpha, room.values) -
-              lsm_dot(self->fit.rank, self->features_alpha, features);
+    lsm_kernel_matrix(job, part->basis.kernel, part->basis.bandwidth,
+                      inputs_of(self, part, self->fit.summary->nodes), point, slope, room);
+    return lsm_dot(room.rows, self->alpha, room.values) -
+           lsm_dot(part->basis.rank, self->features_alpha + part->first, features);
+}
+
+/* Fill in a part's centred features, and add its share to the values and the doubts. */
+static void add_part(const lsm_job *job, const lsm_factored *self, const lsm_part *part,
+                     lsm_matrix points, int slope, lsm_matrix features, lsm_matrix room,
+                     const lsm_evaluation *out)
+{
+    const lsm_basis *basis = &part->basis;
+    lsm_basis_columns(job, basis, points, slope, features);
+    for (size_t i = 0; i < points.rows; i++) {
+        double *phi = lsm_column(features, i);
+        const double prior = lsm_kernel_variance(basis->kernel, basis->bandwidth, points, i, slope);
+        const double missed = fmax(0, prior - lsm_dot(basis->rank, phi, phi));
+        if (out->values != NULL && self->alpha != NULL && missed > 30 * self->tolerance * prior) {
+            out->values[i] += reach(job, self, part, lsm_rows(points, i, 1), slope, phi, room);
+        }
+        if (slope == LSM_NO_SLOPE) {
+            lsm_add_scaled(basis->rank, -1, self->ridge.mean + part->first, phi);
+        }
+        if (out->values != NULL) {
+            out->values[i] += lsm_dot(basis->rank, phi, self->coefficients + part->first);
+        }
+        if (out->doubt != NULL) {
+            out->doubt[i] += self->ridge.gamma * missed;
+        }
+    }
 }
 
 static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix points, int slope,
                               const lsm_evaluation *out)
 {
     lissom_status status = LISSOM_OK;
-    const factored *self = (const factored *)fit;
+    const lsm_factored *self = (const lsm_factored *)fit;
     const lsm_ridge *ridge = &self->ridge;
     const size_t rank = fit->rank;
-    const double constant = slope == LSM_NO_SLOPE ? 1 : 0;
+    const bool along_one = self->part_count > 1 && slope != LSM_NO_SLOPE;
+    const double constant = slope == LSM_NO_SLOPE && self->only == NULL ? 1 : 0;
     lsm_pool pool = {0};
     const lsm_matrix features = lsm_matrix_new(&pool, rank, points.rows);
     const lsm_matrix room = lsm_matrix_new(&pool, self->alpha ? fit->summary->nodes.rows : 0, 1);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    lsm_basis_columns(job, &self->basis, points, slope, features);
-    for (size_t i = 0; i < points.rows; i++) {
-        double *phi = lsm_column(features, i);
-        const double prior =
-            lsm_kernel_variance(self->basis.kernel, fit->setting.bandwidth, points, i, slope);
-        const double missed = fmax(0, prior - lsm_dot(rank, phi, phi));
-        double value = constant * ridge->level;
-        if (out->values != NULL && self->alpha != NULL && missed > 30 * self->tolerance * prior) {
-            reach(job, self, lsm_rows(points, i, 1), slope, phi, room, &value);
-        }
-        lsm_add_scaled(rank, -constant, ridge->mean, phi);
-        if (out->values != NULL) {
-            out->values[i] = value + lsm_dot(rank, phi, self->coefficients);
-        }
-        if (out->doubt != NULL) {
-            out->doubt[i] = ridge->gamma * missed;
+    if (out->values != NULL) {
+        lsm_fill(points.rows, constant * ridge->level, out->values);
+    }
+    if (out->doubt != NULL) {
+        lsm_fill(points.rows, 0, out->doubt);
+    }
+    for (const lsm_part *part = self->parts; part < self->parts + self->part_count; part++) {
+        if ((self->only == NULL || self->only == part) &&
+            (!along_one || part - self->parts == slope)) {
+            add_part(job, self, part, inputs_of(self, part, points), along_one ? 0 : slope,
+                     lsm_rows(features, part->first, part->basis.rank), room, out);
         }
     }
     if (out->rows.values == NULL) {
@@ -260,13 +295,41 @@ static lsm_matrix choose_candidates(lsm_pool *pool, lsm_matrix nodes)
     return candidates;
 }
 
-lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel,
+/* The parts share the rank. The widest go first, so that what they leave goes to the narrow. */
+static lissom_status build_parts(const lsm_job *job, lsm_factored *self, const lsm_kernel *kernel,
+                                 lsm_matrix candidates, size_t max_rank)
+{
+    lissom_status status = LISSOM_OK;
+    const double *bandwidth = self->fit.setting.bandwidth;
+
+    for (size_t left = self->part_count; left > 0; left--) {
+        size_t next = 0;
+        for (size_t k = 1; k < self->part_count; k++) {
+            const bool better =
+                self->parts[next].basis.kernel != NULL || bandwidth[k] > bandwidth[next];
+            next = self->parts[k].basis.kernel == NULL && better ? k : next;
+        }
+        lsm_part *part = &self->parts[next];
+        LSM_TRY(lsm_basis_build(job, kernel, bandwidth + next, inputs_of(self, part, candidates),
+                                self->tolerance, max_rank / left, &part->basis));
+        max_rank -= part->basis.rank;
+        self->missed = fmax(self->missed, part->basis.missed);
+    }
+    for (lsm_part *part = self->parts; part < self->parts + self->part_count; part++) {
+        part->first = self->fit.rank;
+        self->fit.rank += part->basis.rank;
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
                                       const lsm_summary *summary, const lsm_setting *setting,
                                       double tolerance, size_t max_rank, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
-    factored *self = LSM_NEW(&pool, factored, 1);
+    lsm_factored *self = LSM_NEW(&pool, lsm_factored, 1);
 
     *fit = (lsm_fit *)self;
     if (self == NULL) {
@@ -275,12 +338,12 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
     self->pool = pool;
     self->tolerance = tolerance;
+    self->parts = LSM_NEW(&self->pool, lsm_part, parts);
     const lsm_matrix candidates = choose_candidates(&self->pool, summary->nodes);
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_basis_build(job, kernel, self->fit.setting.bandwidth, candidates, tolerance,
-                            max_rank, &self->basis));
-    self->fit.rank = self->basis.rank;
-    self->fit.approximate = self->basis.missed > tolerance;
+    self->part_count = parts;
+    LSM_TRY(build_parts(job, self, kernel, candidates, max_rank));
+    self->fit.approximate = self->missed > tolerance;
 
     const lsm_matrix gram = lsm_matrix_new(&self->pool, self->fit.rank + 2, self->fit.rank + 2);
     LSM_TRY(lsm_pool_check(&self->pool, job));

@@ -3,6 +3,7 @@
  * and of how fine a summary and how full a factor each accuracy needs.
  */
 #include "base/vector.h"
+#include "smoother/additive/additive.h"
 #include "smoother/lssvm/paths.h"
 
 enum { MAX_RANK = 2000 };
@@ -24,7 +25,8 @@ static lissom_status check(const lsm_job *job, lsm_spec *spec, const lsm_frame *
 
 static double gamma_unit(const lsm_spec *spec, const lsm_frame *frame)
 {
-    return lsm_kernel_find(spec->kernel)->peak(frame->inputs) * frame->weight_unit;
+    return lsm_kernel_find(spec->kernel)->peak(frame->additive ? 1 : frame->inputs) *
+           frame->weight_unit;
 }
 
 static bool is_linear(const lsm_spec *spec)
@@ -36,7 +38,7 @@ static bool is_linear(const lsm_spec *spec)
 static bool gamma_is_cheap(const lsm_spec *spec, const lsm_store *store)
 {
     return lsm_store_frame(store)->inputs <= LSM_CELL_INPUTS || is_linear(spec) ||
-           lsm_store_exact(store)->points > LSM_EXACT_POINTS ||
+           lsm_store_frame(store)->additive || lsm_store_exact(store)->points > LSM_EXACT_POINTS ||
            lsm_store_exact(store)->carry != NULL;
 }
 
@@ -51,11 +53,11 @@ static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool ga
 }
 
 /*
- * The widest cells, in bandwidths. A stronger signal (gamma times the weight) lets the fit use
- * finer detail of the kernel, and shows smaller errors; those of a cell go as its width^8.
+ * A stronger signal lets the fit use finer detail of the kernel, and shows smaller errors; those of
+ * a cell go as its width^8.
  */
-static double cell_share(const lsm_kernel *kernel, size_t inputs, double strength,
-                         lsm_accuracy accuracy)
+double lsm_lssvm_cell_share(const lsm_kernel *kernel, size_t inputs, double strength,
+                            lsm_accuracy accuracy)
 {
     if (kernel->rough) {
         const double detail = pow(1 + strength, -1 / (3 + (double)inputs));
@@ -72,7 +74,7 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
     /* Where the rank is capped, cells finer than this add cost and no detail. */
     static const double rough_floor[] = {0, 1.0 / 16, 1.0 / 2};
     const size_t inputs = lsm_min(lsm_store_frame(store)->inputs, LSM_CELL_INPUTS);
-    const double share = cell_share(kernel, inputs, strength, accuracy);
+    const double share = lsm_lssvm_cell_share(kernel, inputs, strength, accuracy);
     double width[LSM_CELL_INPUTS];
 
     /*
@@ -115,6 +117,9 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
                               kernel != &lsm_linear;
 
     *fit = NULL;
+    if (frame->additive) {
+        return lsm_additive_open(job, kernel, store, setting, accuracy, fit);
+    }
     if (!gamma_is_cheap(spec, store) || (may_be_dense && kernel->rough && accuracy == LSM_EXACT)) {
         return lsm_lssvm_open_dense(job, kernel, exact, setting, fit);
     }
@@ -136,7 +141,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
                                      accuracy == LSM_EXACT ? fmax(1e13, 1e9 * strength) : strength,
                                      fit);
     }
-    LSM_TRY(lsm_lssvm_open_factored(job, kernel, summary, setting, tolerance, max_rank, fit));
+    LSM_TRY(lsm_lssvm_open_factored(job, kernel, 1, summary, setting, tolerance, max_rank, fit));
     if ((*fit)->approximate && may_be_dense) {
         lsm_fit_close(*fit);
         LSM_TRY(lsm_lssvm_open_dense(job, kernel, exact, setting, fit));

@@ -1,0 +1,444 @@
+#include "sample/axes.h"
+
+#include "base/index.h"
+#include "base/vector.h"
+#include "sample/tally.h"
+
+#include <stdlib.h>
+
+/* Up to DENSE_LEVEL an input takes every segment; past it, only those that hold a row. */
+enum { DENSE_LEVEL = 3, CENSUS_LIMIT = 4096, CENSUS_RETREAT = 3, FINEST_FIRST_LEVEL = 12 };
+
+/* So many rows' polynomials for two inputs stay in the first cache. */
+enum { CHUNK = 128 };
+
+lsm_axes lsm_axes_start(void)
+{
+    return (lsm_axes){.cuts = {.size = sizeof(lsm_cut)},
+                      .segments = {.size = sizeof(lsm_segment)},
+                      .pairs = {.size = LSM_PAIR_SIZE * sizeof(double)}};
+}
+
+void lsm_axes_free(lsm_axes *self)
+{
+    free(self->cuts.items);
+    free(self->segments.items);
+    free(self->pairs.items);
+    *self = lsm_axes_start();
+}
+
+int lsm_axes_first_level(const lsm_frame *frame, size_t input)
+{
+    const double least = frame->inputs <= 6 ? 3 : 2;
+    return (int)lsm_clamp(round(-log2(lsm_axis_spread(&frame->input[input]))), least,
+                          FINEST_FIRST_LEVEL);
+}
+
+LSM_VECTORISED static void locate(const lsm_cut *cut, const lsm_segment *segments, size_t count,
+                                  const double *x, size_t *segment, double *place)
+{
+    const double cells = ldexp(1, (int)cut->level);
+    const size_t first = (size_t)cut->first;
+    double key[LSM_BLOCK_ROWS];
+
+    for (size_t i = 0; i < count; i++) {
+        key[i] = lsm_cell_locate(cells, lsm_clamp(x[i], 0, 1), &place[i]);
+        segment[i] = first;
+    }
+    if (cut->count == cells) {
+        for (size_t i = 0; i < count; i++) {
+            segment[i] += (size_t)(int)key[i];
+        }
+        return;
+    }
+    for (size_t left = (size_t)cut->count; left > 1; left -= left / 2) {
+        for (size_t i = 0; i < count; i++) {
+            segment[i] += (size_t)(segments[segment[i] + left / 2].key <= key[i]) * (left / 2);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        segment[i] = segments[segment[i]].key == key[i] ? segment[i] : LSM_ABSENT;
+    }
+}
+
+void lsm_axes_locate(const lsm_axes *self, size_t input, size_t count, const double *x,
+                     size_t *segment, double *place)
+{
+    locate(lsm_axes_cut(self, input), self->segments.items, count, x, segment, place);
+}
+
+/* The keys of each input's segments, before they are laid out. */
+typedef struct plan {
+    size_t inputs;
+    int level[LISSOM_MAX_INPUTS];
+    lsm_list keys[LISSOM_MAX_INPUTS];
+    lsm_index *seen; /* by part and input */
+} plan;
+
+static void plan_free(plan *self)
+{
+    for (size_t j = 0; j < self->inputs; j++) {
+        free(self->keys[j].items);
+    }
+}
+
+/* Take rising keys down by some levels, and drop those that repeat. */
+static void shift_keys(lsm_list *list, int levels)
+{
+    double *keys = list->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        keys[kept] = floor(ldexp(keys[i], -levels));
+        kept += kept == 0 || keys[kept] > keys[kept - 1];
+    }
+    list->count = kept;
+}
+
+static lissom_status note_keys(const lsm_job *job, void *context, size_t part,
+                               const lsm_rows_block *block, bool *enough)
+{
+    const plan *self = context;
+    (void)enough;
+    for (size_t j = 0; j < self->inputs; j++) {
+        lsm_index *seen = &self->seen[part * self->inputs + j];
+        const double cells = ldexp(1, self->level[j]);
+        if (self->keys[j].count > 0 || seen->keys.count > CENSUS_LIMIT) {
+            continue;
+        }
+        for (size_t i = 0; i < block->x.rows; i++) {
+            double place;
+            const double key = lsm_cell_locate(cells, LSM_AT(block->x, i, j), &place);
+            if (lsm_index_find(seen, 1, &key) == LSM_ABSENT &&
+                lsm_index_add(seen, &key) == LSM_ABSENT) {
+                return lsm_fail_memory(job->error);
+            }
+        }
+    }
+    return LISSOM_OK;
+}
+
+/* Find the keys of the inputs that have none. One with far too many gets a lower level instead. */
+static lissom_status take_census(const lsm_job *job, const lsm_sample *sample, plan *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t count = lsm_sample_parts(sample->data) * self->inputs;
+
+    self->seen = malloc(count * sizeof *self->seen);
+    if (self->seen == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    for (size_t k = 0; k < count; k++) {
+        self->seen[k] = lsm_index_start(1);
+    }
+    LSM_TRY(lsm_sample_visit(job, sample, note_keys, self));
+    for (size_t j = 0; j < self->inputs; j++) {
+        lsm_list *keys = &self->keys[j];
+        for (size_t k = j; k < count; k += self->inputs) {
+            const lsm_list *found = &self->seen[k].keys;
+            double *room = lsm_list_extend(keys, found->count);
+            LSM_TRY(room != NULL ? LISSOM_OK : lsm_fail_memory(job->error));
+            if (found->count > 0) {
+                memcpy(room, found->items, found->count * sizeof *room);
+            }
+        }
+        lsm_sort(keys->count, keys->items);
+        shift_keys(keys, 0);
+        if (keys->count == 0 || keys->count > CENSUS_LIMIT) {
+            keys->count = 0;
+            self->level[j] -= CENSUS_RETREAT;
+        }
+    }
+out:
+    for (size_t k = 0; k < count; k++) {
+        lsm_index_free(&self->seen[k]);
+    }
+    free(self->seen);
+    return status;
+}
+
+static lissom_status find_keys(const lsm_job *job, const lsm_sample *sample, plan *self)
+{
+    lissom_status status = LISSOM_OK;
+    for (bool unknown = true; unknown;) {
+        unknown = false;
+        for (size_t j = 0; j < self->inputs; j++) {
+            if (self->keys[j].count == 0 && self->level[j] <= DENSE_LEVEL) {
+                double *keys = lsm_list_extend(&self->keys[j], (size_t)1 << self->level[j]);
+                LSM_TRY(keys != NULL ? LISSOM_OK : lsm_fail_memory(job->error));
+                for (size_t k = 0; k < self->keys[j].count; k++) {
+                    keys[k] = (double)k;
+                }
+            }
+            unknown |= self->keys[j].count == 0;
+        }
+        if (unknown) {
+            LSM_TRY(take_census(job, sample, self));
+        }
+    }
+out:
+    return status;
+}
+
+/* Make room for the plan's segments. While they are too many, the input with most gives way. */
+static lissom_status lay_out(const lsm_job *job, plan *work, const int *asked, lsm_axes *self)
+{
+    size_t total = 0;
+    while (true) {
+        size_t most = total = 0;
+        for (size_t j = 0; j < work->inputs; j++) {
+            total += work->keys[j].count;
+            most = work->keys[j].count > work->keys[most].count ? j : most;
+        }
+        if (total <= LSM_MAX_SEGMENTS) {
+            break;
+        }
+        shift_keys(&work->keys[most], 1);
+        work->level[most]--;
+    }
+    lsm_cut *cuts = lsm_list_extend(&self->cuts, work->inputs);
+    lsm_segment *segments = lsm_list_extend(&self->segments, total);
+    if (cuts == NULL || segments == NULL ||
+        lsm_list_extend(&self->pairs, lsm_pair_index(total, 0)) == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    for (size_t j = 0, next = 0; j < work->inputs; j++) {
+        cuts[j] = (lsm_cut){asked[j], work->level[j], (double)next, (double)work->keys[j].count};
+        for (size_t k = 0; k < work->keys[j].count; k++) {
+            segments[next++].key = ((const double *)work->keys[j].items)[k];
+        }
+    }
+    return LISSOM_OK;
+}
+
+/* What one part of the rows adds up, and its room to work. */
+typedef struct share {
+    double count, squares;
+    double *responses, *pairs;
+    double *polynomials; /* by input, row of the chunk and degree; times the root of the weight */
+    size_t *segments;    /* by input and row of the chunk */
+} share;
+
+typedef struct filling {
+    const lsm_axes *axes;
+    share shares[LSM_MAX_PARTS];
+} filling;
+
+LSM_VECTORISED static void add_pairs(size_t count, const size_t *a, const double *restrict of_a,
+                                     const size_t *b, const double *restrict of_b,
+                                     double *restrict pairs)
+{
+    for (size_t i = 0; i < count; i++, of_a += LSM_ORDER, of_b += LSM_ORDER) {
+        lsm_quad *pair = (lsm_quad *)(pairs + lsm_pair_index(a[i], b[i]) * LSM_PAIR_SIZE);
+        const lsm_quad low = ((const lsm_quad *)of_a)[0], high = ((const lsm_quad *)of_a)[1];
+#pragma GCC unroll 8
+        for (size_t k = 0; k < LSM_ORDER; k++) {
+            pair[2 * k] += of_b[k] * low;
+            pair[2 * k + 1] += of_b[k] * high;
+        }
+    }
+}
+
+LSM_VECTORISED static void expand(size_t count, const size_t *segment, const double *place,
+                                  const double *root, const double *y, double *polynomials,
+                                  double *responses)
+{
+    for (size_t i = 0; i < count; i++) {
+        double t[LSM_ORDER2];
+        lsm_chebyshev_values(place[i], t);
+        for (size_t half = 0; half < 2; half++) {
+            const lsm_quad values = root[i] * ((const lsm_quad *)t)[half];
+            ((lsm_quad *)polynomials)[2 * i + half] = values;
+            ((lsm_quad *)responses)[2 * segment[i] + half] += y[i] * values;
+        }
+    }
+}
+
+static lissom_status add_block(const lsm_job *job, void *context, size_t part,
+                               const lsm_rows_block *block, bool *enough)
+{
+    filling *work = context;
+    share *self = &work->shares[part];
+    (void)job;
+    (void)enough;
+    for (size_t first = 0; first < block->x.rows; first += CHUNK) {
+        const size_t count = lsm_min(CHUNK, block->x.rows - first);
+        double root[CHUNK], y[CHUNK], place[CHUNK];
+        for (size_t i = 0; i < count; i++) {
+            root[i] = sqrt(block->w[first + i]);
+            y[i] = root[i] * block->y[first + i];
+        }
+        self->count += (double)count;
+        self->squares += lsm_dot(count, y, y);
+        for (size_t j = 0; j < block->x.columns; j++) {
+            size_t *segment = self->segments + j * CHUNK;
+            double *own = self->polynomials + j * CHUNK * LSM_ORDER;
+            lsm_axes_locate(work->axes, j, count, &LSM_AT(block->x, first, j), segment, place);
+            expand(count, segment, place, root, y, own, self->responses);
+            for (size_t k = 0; k <= j; k++) {
+                add_pairs(count, segment, own, self->segments + k * CHUNK,
+                          self->polynomials + k * CHUNK * LSM_ORDER, self->pairs);
+            }
+        }
+    }
+    return LISSOM_OK;
+}
+
+/* Zeroed room that starts on a cache line, so that no vector straddles two. */
+static double *take_lines(lsm_pool *pool, size_t count)
+{
+    double *room = LSM_NEW(pool, double, count + LSM_ORDER);
+    return room != NULL ? room + -(uintptr_t)room / sizeof *room % LSM_ORDER : NULL;
+}
+
+lissom_status lsm_axes_rows(const lsm_job *job, const lsm_sample *sample, const int *level,
+                            lsm_axes *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = sample->frame->inputs, parts = lsm_sample_parts(sample->data);
+    plan cuts = {.inputs = inputs};
+    filling work = {.axes = self};
+    lsm_pool pool = {0};
+
+    for (size_t j = 0; j < inputs; j++) {
+        cuts.level[j] = level[j];
+        cuts.keys[j].size = sizeof(double);
+    }
+    LSM_TRY(find_keys(job, sample, &cuts));
+    LSM_TRY(lay_out(job, &cuts, level, self));
+    for (share *own = work.shares; own < work.shares + parts; own++) {
+        own->responses = take_lines(&pool, self->segments.count * LSM_ORDER);
+        own->pairs = take_lines(&pool, self->pairs.count * LSM_PAIR_SIZE);
+        own->polynomials = take_lines(&pool, inputs * CHUNK * LSM_ORDER);
+        own->segments = LSM_NEW(&pool, size_t, inputs * CHUNK);
+    }
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_sample_visit(job, sample, add_block, &work));
+    for (const share *own = work.shares; own < work.shares + parts; own++) {
+        self->count += own->count;
+        self->squares += own->squares;
+        lsm_add_scaled(self->pairs.count * LSM_PAIR_SIZE, 1, own->pairs, self->pairs.items);
+        for (size_t a = 0; a < self->segments.count; a++) {
+            lsm_segment *segment = lsm_list_at(&self->segments, a);
+            lsm_add_scaled(LSM_ORDER, 1, own->responses + a * LSM_ORDER, segment->responses);
+        }
+    }
+out:
+    plan_free(&cuts);
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* Where a segment goes in a coarser tally, and the map from its moments to moments there. */
+typedef struct move {
+    size_t to;
+    double map[LSM_PAIR_SIZE];
+} move;
+
+static void find_moves(const lsm_axes *source, const lsm_axes *coarse, size_t input, move *moves)
+{
+    const lsm_cut *from = lsm_axes_cut(source, input), *to = lsm_axes_cut(coarse, input);
+    double widen[2][LSM_PAIR_SIZE];
+    size_t target = (size_t)to->first;
+
+    lsm_chebyshev_widen(LSM_ORDER, 0, widen[0]);
+    lsm_chebyshev_widen(LSM_ORDER, 1, widen[1]);
+    for (size_t a = (size_t)from->first; a < (size_t)(from->first + from->count); a++) {
+        double key = ((const lsm_segment *)lsm_list_at(&source->segments, a))->key;
+        for (size_t k = 0; k < LSM_ORDER; k++) {
+            moves[a].map[k + k * LSM_ORDER] = 1;
+        }
+        for (int level = (int)from->level; level > (int)to->level; level--) {
+            lsm_tensor_map(LSM_ORDER, 2, 0, widen[fmod(key, 2) > 0], moves[a].map);
+            key = floor(key / 2);
+        }
+        target += ((const lsm_segment *)lsm_list_at(&coarse->segments, target))->key < key;
+        moves[a].to = target;
+    }
+}
+
+lissom_status lsm_axes_coarsen(const lsm_job *job, const lsm_axes *source, const int *level,
+                               lsm_axes *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_segment *segments = source->segments.items;
+    plan cuts = {.inputs = source->cuts.count};
+    lsm_pool pool = {0};
+    move *moves = LSM_NEW(&pool, move, source->segments.count);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t j = 0; j < cuts.inputs; j++) {
+        const lsm_cut *cut = lsm_axes_cut(source, j);
+        cuts.level[j] = (int)fmin(level[j], cut->level);
+        cuts.keys[j].size = sizeof(double);
+        double *keys = lsm_list_extend(&cuts.keys[j], (size_t)cut->count);
+        LSM_TRY(keys != NULL ? LISSOM_OK : lsm_fail_memory(job->error));
+        for (size_t k = 0; k < cuts.keys[j].count; k++) {
+            keys[k] = segments[(size_t)cut->first + k].key;
+        }
+        shift_keys(&cuts.keys[j], (int)cut->level - cuts.level[j]);
+    }
+    LSM_TRY(lay_out(job, &cuts, level, self));
+    for (size_t j = 0; j < cuts.inputs; j++) {
+        find_moves(source, self, j, moves);
+    }
+    self->count = source->count;
+    self->squares = source->squares;
+    for (size_t a = 0; a < source->segments.count; a++) {
+        lsm_segment own = segments[a], *whole = lsm_list_at(&self->segments, moves[a].to);
+        lsm_tensor_map(LSM_ORDER, 1, 0, moves[a].map, own.responses);
+        lsm_add_scaled(LSM_ORDER, 1, own.responses, whole->responses);
+        for (size_t b = 0; b <= a; b++) {
+            double pair[LSM_PAIR_SIZE];
+            memcpy(pair, lsm_list_at(&source->pairs, lsm_pair_index(a, b)), sizeof pair);
+            if (pair[0] > 0) {
+                lsm_tensor_map(LSM_ORDER, 2, 0, moves[a].map, pair);
+                lsm_tensor_map(LSM_ORDER, 2, 1, moves[b].map, pair);
+                lsm_add_scaled(LSM_PAIR_SIZE, 1, pair,
+                               lsm_list_at(&self->pairs, lsm_pair_index(moves[a].to, moves[b].to)));
+            }
+        }
+    }
+out:
+    plan_free(&cuts);
+    lsm_pool_free(&pool);
+    return status;
+}
+
+bool lsm_axes_answer(const lsm_axes *self, const int *level)
+{
+    bool same = self->cuts.count > 0;
+    for (size_t j = 0; j < self->cuts.count; j++) {
+        same &= lsm_axes_cut(self, j)->asked == level[j];
+    }
+    return same;
+}
+
+bool lsm_axes_fall_short(const lsm_axes *self)
+{
+    bool short_of = false;
+    for (size_t j = 0; j < self->cuts.count; j++) {
+        short_of |= lsm_axes_cut(self, j)->level < lsm_axes_cut(self, j)->asked;
+    }
+    return short_of;
+}
+
+bool lsm_axes_are_sound(const lsm_axes *self, const lsm_frame *frame)
+{
+    const size_t total = self->segments.count;
+    const lsm_segment *segments = self->segments.items;
+    bool sound = self->cuts.count == frame->inputs && self->count == (double)frame->rows &&
+                 total <= LSM_MAX_SEGMENTS && self->pairs.count == lsm_pair_index(total, 0);
+    size_t next = 0;
+
+    for (size_t j = 0; sound && j < frame->inputs; j++) {
+        const lsm_cut *cut = lsm_axes_cut(self, j);
+        sound = cut->level >= 0 && cut->level <= LSM_MAX_LEVEL && cut->first == (double)next &&
+                cut->count >= 1 && cut->count == floor(cut->count) &&
+                cut->count <= (double)(total - next);
+        for (size_t k = 0; sound && k < (size_t)cut->count; k++, next++) {
+            sound = segments[next].key >= (k > 0 ? segments[next - 1].key + 1 : 0) &&
+                    segments[next].key < ldexp(1, (int)cut->level);
+        }
+    }
+    return sound && next == total;
+}
