@@ -25,7 +25,8 @@ __attribute__((format(printf, 3, 4))) void lsm_describe(lissom_error *error, siz
                                                         const char *format, ...);
 
 /* Record a failure and give its status. */
-#define lsm_fail(error, status, ...) (lsm_describe(error, LISSOM_NO_ROW, __VA_ARGS__), (status))
+#define lsm_fail(error, status, ...)                                                               \
+    (lsm_describe(error, LISSOM_NO_ROW, __VA_ARGS__), (lissom_status)(status))
 #define lsm_fail_row(error, row, ...) (lsm_describe(error, row, __VA_ARGS__), LISSOM_ERROR_DATA)
 #define lsm_fail_memory(error) lsm_fail(error, LISSOM_ERROR_MEMORY, "out of memory")
 

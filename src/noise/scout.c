@@ -35,7 +35,7 @@ bool lsm_scout_shares(const lsm_scout *self, const lsm_tuning *tuning)
     return tuning->spec->smoother == self->family.smoother &&
            strcmp(tuning->spec->kernel, self->family.kernel) == 0 &&
            tuning->scoring.criterion == &lsm_reml && tuning->tune_bandwidths &&
-           tuning->tune_gamma && !tuning->shared;
+           tuning->tune_gamma && !tuning->shared && !tuning->anneal;
 }
 
 static double heaviest_cell(const lsm_summary *summary, double spacing)

@@ -1,16 +1,14 @@
-/* The table of criteria, and those that need only a fit's sums. */
+/* The table of criteria, and those that need no further fit. */
 #include "tune/criterion.h"
 
 #include "base/vector.h"
+#include "tune/loss.h"
 #include "tune/serial.h"
 
 #include <string.h>
 
-static const lsm_criterion *const criteria[] = {&lsm_serial_cp, &lsm_reml, &lsm_gcv, &lsm_aicc,
-                                                &lsm_loo};
-
-/* Keeps the logarithm of a perfect fit finite. */
-static const double TINY = 1e-300;
+static const lsm_criterion *const criteria[] = {
+    &lsm_reml, &lsm_gcv, &lsm_aicc, &lsm_loo, &lsm_cv, &lsm_direct_plugin, &lsm_serial_cp};
 
 /*
  * Past this gamma times the rows, the system starts to lose digits. A search pays a small toll to
@@ -28,35 +26,45 @@ const lsm_criterion *lsm_criterion_find(const char *name)
     return NULL;
 }
 
+lissom_status lsm_scoring_begin(const lsm_job *job, const lsm_scoring *given, lsm_scoring *ready)
+{
+    *ready = *given;
+    return given->prepared == NULL && given->criterion->prepare != NULL
+               ? given->criterion->prepare(job, ready)
+               : LISSOM_OK;
+}
+
+void lsm_scoring_end(const lsm_scoring *given, lsm_scoring *ready)
+{
+    if (given->prepared == NULL && ready->prepared != NULL) {
+        given->criterion->release(ready->prepared);
+    }
+}
+
 lissom_status lsm_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit, double *score)
 {
     lissom_status status = LISSOM_OK;
+    lsm_scoring ready;
+
     *score = INFINITY;
-    if (isfinite(fit->rss)) {
-        status = scoring->criterion->score(job, scoring, fit, score);
+    if (!isfinite(fit->rss)) {
+        return LISSOM_OK;
     }
+    LSM_TRY(lsm_scoring_begin(job, scoring, &ready));
+    LSM_TRY(scoring->criterion->score(job, &ready, fit, score));
     if (!scoring->final && fit->setting.gamma * fit->summary->rows > WELL_CONDITIONED) {
         *score += lsm_square(log10(fit->setting.gamma * fit->summary->rows / WELL_CONDITIONED));
     }
     *score = isnan(*score) ? INFINITY : *score;
+out:
+    lsm_scoring_end(scoring, &ready);
     return status;
 }
 
-/* What turns w e^2 into the user's units. */
-static double log_square_unit(const lsm_frame *frame)
-{
-    return 2 * log(frame->unit) + log(frame->weight_unit);
-}
-
-double lsm_loss_score(double rows, double mean_loss)
-{
-    return rows * log(mean_loss + TINY);
-}
-
-double lsm_loss_value(const lsm_scoring *scoring, double score)
+double lsm_log_square_unit(const lsm_scoring *scoring)
 {
     const lsm_frame *frame = lsm_store_frame(scoring->store);
-    return exp(score / (double)frame->rows + log_square_unit(frame));
+    return 2 * log(frame->unit) + log(frame->weight_unit);
 }
 
 /* Minus twice the log likelihood, with the intercept and the noise's scale taken out. */
@@ -65,7 +73,7 @@ static lissom_status reml_score(const lsm_job *job, const lsm_scoring *scoring, 
 {
     const double freedom = fit->summary->rows - 1;
     (void)job;
-    *score = freedom * log(fit->penalised / freedom + TINY) + fit->log_det;
+    *score = freedom * log(fit->penalised / freedom + LSM_TINY_LOSS) + fit->log_det;
     /* A narrow kernel can pass for the noise itself. A search takes that reading only on evidence.
      */
     if (!scoring->final) {
@@ -77,7 +85,7 @@ static lissom_status reml_score(const lsm_job *job, const lsm_scoring *scoring, 
 static double reml_value(const lsm_scoring *scoring, double score)
 {
     const lsm_frame *frame = lsm_store_frame(scoring->store);
-    return score + (double)(frame->rows - 1) * (1 + log(2 * M_PI) + log_square_unit(frame));
+    return score + (double)(frame->rows - 1) * (1 + log(2 * M_PI) + lsm_log_square_unit(scoring));
 }
 
 const lsm_criterion lsm_reml = {.name = "reml",
@@ -90,17 +98,39 @@ const lsm_criterion lsm_reml = {.name = "reml",
 static lissom_status gcv_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                                double *score)
 {
+    lissom_status status = LISSOM_OK;
     const double rows = fit->summary->rows, left = 1 - fit->df / rows;
-    (void)job;
-    (void)scoring;
+    double total = fit->rss;
+
+    if (!lsm_loss_is_square(scoring)) {
+        LSM_TRY(lsm_loss_of_fit(job, scoring, fit, false, &total));
+    }
     /* Near interpolation the ratio is rounding over rounding. */
-    *score = left > 1e-4 ? lsm_loss_score(rows, fit->rss / rows / (left * left)) : INFINITY;
-    return LISSOM_OK;
+    *score = left > 1e-4 ? lsm_loss_score(scoring, rows, total / rows / (left * left)) : INFINITY;
+out:
+    return status;
 }
 
 const lsm_criterion lsm_gcv = {.name = "gcv",
                                .title = "generalised cross-validation",
+                               .default_loss = "mse",
                                .score = gcv_score,
+                               .value = lsm_loss_value};
+
+/* The mean loss of e / (1 - L_ii), which needs no refit. */
+static lissom_status loo_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                               double *score)
+{
+    double total = INFINITY;
+    const lissom_status status = lsm_loss_of_fit(job, scoring, fit, true, &total);
+    *score = lsm_loss_score(scoring, fit->summary->rows, total / fit->summary->rows);
+    return status;
+}
+
+const lsm_criterion lsm_loo = {.name = "loo",
+                               .title = "leave-one-out cross-validation",
+                               .default_loss = "mse",
+                               .score = loo_score,
                                .value = lsm_loss_value};
 
 /* The corrected Akaike criterion of Hurvich, Simonoff and Tsai (1998). */
@@ -109,17 +139,16 @@ static lissom_status aicc_score(const lsm_job *job, const lsm_scoring *scoring, 
 {
     const double rows = fit->summary->rows, left = rows - fit->df - 2;
     (void)job;
-    (void)scoring;
-    *score = left > 0
-                 ? lsm_loss_score(rows, fit->rss / rows) + rows * (1 + 2 * (fit->df + 1) / left)
-                 : INFINITY;
+    *score = left > 0 ? lsm_loss_score(scoring, rows, fit->rss / rows) +
+                            rows * (1 + 2 * (fit->df + 1) / left)
+                      : INFINITY;
     return LISSOM_OK;
 }
 
 static double aicc_value(const lsm_scoring *scoring, double score)
 {
     const lsm_frame *frame = lsm_store_frame(scoring->store);
-    return score / (double)frame->rows + log_square_unit(frame);
+    return score / (double)frame->rows + lsm_log_square_unit(scoring);
 }
 
 const lsm_criterion lsm_aicc = {

@@ -4,8 +4,12 @@
 
 #include "smoother/smoother.h"
 
-typedef struct lsm_criterion lsm_criterion;
+#include <stdint.h>
 
+typedef struct lsm_criterion lsm_criterion;
+typedef struct lsm_loss lsm_loss;
+
+/* Only the criterion and the store are always needed; the rest may start as zero. */
 typedef struct lsm_scoring {
     const lsm_criterion *criterion;
     lsm_store *store;
@@ -14,7 +18,16 @@ typedef struct lsm_scoring {
     const struct lsm_weigher *weigher; /* for a criterion that reweighs: where to start from */
     struct {
         double rho, points, variance;
-    } serial; /* the noise, for a criterion that is told it */
+    } serial;             /* the noise, for a criterion that is told it */
+    const lsm_loss *loss; /* NULL for squares */
+    double corner;        /* of a loss that has one */
+
+    const lsm_spec *spec; /* for criteria that refit */
+    size_t folds;
+    uint64_t seed;
+    void *prepared; /* by the criterion, for this store */
+
+    double bias, variance; /* the plug-in's estimate of the error is bias h^4 + variance / h */
 } lsm_scoring;
 
 struct lsm_criterion {
@@ -22,13 +35,27 @@ struct lsm_criterion {
     bool needs_prior; /* only for smoothers with a gamma */
     bool steady;      /* seldom has rival minima, so a coarse scan will do */
     bool reweighs;    /* it makes robust fits of its own, and so is given the raw rows */
+    bool refits;      /* a score costs several fits */
+    bool takes_folds;
+    const char *default_loss; /* NULL if it takes none */
+
+    /* Refuse a spec that it does not serve, and fill in its part of the scoring. May be NULL. */
+    lissom_status (*request)(const lsm_job *job, lsm_scoring *scoring);
+
+    /* Set and free `prepared`, which the scores of a search share among threads. May be NULL. */
+    lissom_status (*prepare)(const lsm_job *job, lsm_scoring *scoring);
+    void (*release)(void *prepared);
+
+    /* The best bandwidth, where a formula gives it; otherwise NULL. */
+    double (*solve)(const lsm_scoring *scoring);
+
     lissom_status (*score)(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                            double *score);
     /* The criterion's textbook value, in the user's units. */
     double (*value)(const lsm_scoring *scoring, double score);
 };
 
-extern const lsm_criterion lsm_reml, lsm_gcv, lsm_aicc, lsm_loo;
+extern const lsm_criterion lsm_reml, lsm_gcv, lsm_aicc, lsm_loo, lsm_cv, lsm_direct_plugin;
 
 /* NULL if there is none of that name. */
 const lsm_criterion *lsm_criterion_find(const char *name);
@@ -37,8 +64,14 @@ const lsm_criterion *lsm_criterion_find(const char *name);
 lissom_status lsm_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                         double *score);
 
-/* For criteria that are a mean loss: its score, and back. */
-double lsm_loss_score(double rows, double mean_loss);
-double lsm_loss_value(const lsm_scoring *scoring, double score);
+/* Make `ready` a copy of `given` that is prepared. End it also after a failure. */
+lissom_status lsm_scoring_begin(const lsm_job *job, const lsm_scoring *given, lsm_scoring *ready);
+void lsm_scoring_end(const lsm_scoring *given, lsm_scoring *ready);
+
+/* The logarithm of what turns w e^2 into the user's units. */
+double lsm_log_square_unit(const lsm_scoring *scoring);
+
+/* Keeps the logarithm of a perfect fit finite. */
+#define LSM_TINY_LOSS 1e-300
 
 #endif

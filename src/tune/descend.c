@@ -4,23 +4,15 @@
  */
 #include "base/minimise.h"
 #include "base/vector.h"
-#include "tune/tune.h"
+#include "tune/space.h"
 
 #include <string.h>
-
-enum { MAX_PARAMETERS = LISSOM_MAX_INPUTS + 1 };
-
-/* In spreads: wide enough to switch an input off. */
-static const double WIDEST = 1e4;
 
 /* Long enough to stand clear of the error of a fit opened for tuning. */
 static const double DIFFERENCE = 0.02;
 
 typedef struct descent {
-    const lsm_tuning *tuning;
-    const lsm_frame *frame;
-    size_t bandwidths; /* how many of the parameters are bandwidths; gamma may follow */
-    size_t size;
+    lsm_space space;
     lsm_candidate latest, best;
     lsm_fit *fit; /* the latest, kept open when it has a gradient */
     bool analytic;
@@ -28,25 +20,14 @@ typedef struct descent {
     double *gradient;
 } descent;
 
-static void set_parameters(const descent *self, const double *at, lsm_setting *setting)
-{
-    for (size_t j = 0; self->bandwidths > 0 && j < self->frame->inputs; j++) {
-        setting->bandwidth[j] =
-            exp(at[self->bandwidths > 1 ? j : 0]) * lsm_axis_spread(&self->frame->input[j]);
-    }
-    if (self->size > self->bandwidths) {
-        setting->gamma = exp(at[self->bandwidths]);
-    }
-}
-
 static lissom_status value_at(const lsm_job *job, void *context, const double *at, double *value)
 {
     lissom_status status = LISSOM_OK;
     descent *self = context;
-    const lsm_tuning *tuning = self->tuning;
+    const lsm_tuning *tuning = &self->space.tuning;
     lsm_candidate *latest = &self->latest;
 
-    set_parameters(self, at, &latest->setting);
+    lsm_space_setting(&self->space, at, &latest->setting);
     if (self->analytic) {
         lsm_fit_close(self->fit);
         LSM_TRY(tuning->spec->smoother->open(job, tuning->spec, tuning->scoring.store,
@@ -68,12 +49,12 @@ static lissom_status difference(const lsm_job *job, void *context, size_t parame
 {
     const descent *self = context;
     lsm_candidate moved = self->latest;
-    double at[MAX_PARAMETERS];
+    double at[LSM_MAX_PARAMETERS];
 
-    memcpy(at, self->at, self->size * sizeof *at);
+    memcpy(at, self->at, self->space.size * sizeof *at);
     at[parameter] += DIFFERENCE;
-    set_parameters(self, at, &moved.setting);
-    const lissom_status status = lsm_try(job, self->tuning, &moved);
+    lsm_space_setting(&self->space, at, &moved.setting);
+    const lissom_status status = lsm_try(job, &self->space.tuning, &moved);
     self->gradient[parameter] =
         isfinite(moved.score) ? (moved.score - self->latest.score) / DIFFERENCE : 0;
     return status;
@@ -84,21 +65,21 @@ static lissom_status gradient_at(const lsm_job *job, void *context, const double
 {
     lissom_status status = LISSOM_OK;
     descent *self = context;
-    double whole[MAX_PARAMETERS];
+    double whole[LSM_MAX_PARAMETERS];
 
     (void)value;
     if (!self->analytic) {
         self->at = at;
         self->gradient = gradient;
-        return lsm_job_for(job, self->size, difference, self);
+        return lsm_job_for(job, self->space.size, difference, self);
     }
     LSM_TRY(self->fit->methods->reml_gradient(job, self->fit, whole));
-    lsm_fill(self->size, 0, gradient);
-    for (size_t j = 0; self->bandwidths > 0 && j < self->frame->inputs; j++) {
-        gradient[self->bandwidths > 1 ? j : 0] += whole[j];
+    lsm_fill(self->space.size, 0, gradient);
+    for (size_t j = 0; self->space.bandwidths > 0 && j < self->space.frame->inputs; j++) {
+        gradient[self->space.bandwidths > 1 ? j : 0] += whole[j];
     }
-    if (self->size > self->bandwidths) {
-        gradient[self->bandwidths] = whole[self->frame->inputs];
+    if (self->space.size > self->space.bandwidths) {
+        gradient[self->space.bandwidths] = whole[self->space.frame->inputs];
     }
 out:
     return status;
@@ -108,26 +89,16 @@ lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const do
                           lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_frame *frame = lsm_store_frame(tuning->scoring.store);
     const lsm_smoother *smoother = tuning->spec->smoother;
-    descent self = {.tuning = tuning, .frame = frame, .latest = *best, .best = *best};
-    double at[MAX_PARAMETERS], lower[MAX_PARAMETERS], upper[MAX_PARAMETERS], value;
+    descent self = {
+        .space = lsm_space_of(tuning, narrowest, false), .latest = *best, .best = *best};
+    double at[LSM_MAX_PARAMETERS], value;
 
     self.analytic = tuning->scoring.criterion == &lsm_reml &&
                     !smoother->gamma_is_cheap(tuning->spec, tuning->scoring.store);
-    self.size = self.bandwidths = !tuning->tune_bandwidths ? 0 : tuning->shared ? 1 : frame->inputs;
-    for (size_t j = 0; j < self.bandwidths; j++) {
-        const double spread = lsm_axis_spread(&frame->input[j]);
-        lower[j] = log(narrowest[j] / spread);
-        upper[j] = log(WIDEST);
-        at[j] = log(best->setting.bandwidth[j] / spread);
-    }
-    if (tuning->tune_gamma && !lsm_profiles_gamma(tuning)) {
-        lower[self.size] = log(LSM_WEAKEST / (double)frame->rows);
-        upper[self.size] = log(LSM_STRONGEST / (double)frame->rows);
-        at[self.size++] = log(best->setting.gamma);
-    }
-    const lsm_surface surface = {self.size, lower, upper, &self, value_at, gradient_at};
+    lsm_space_locate(&self.space, &best->setting, at);
+    const lsm_surface surface = {self.space.size, self.space.lower, self.space.upper,
+                                 &self,           value_at,         gradient_at};
     self.best.score = INFINITY;
     LSM_TRY(lsm_minimise_surface(
         job, &surface, tuning->scoring.criterion->steady ? 0.05 : LSM_SLIGHT_GAIN, at, &value));

@@ -1,9 +1,17 @@
 /* One trial of the search: a fit at given bandwidths, at its best gamma where that is cheap. */
 #include "base/minimise.h"
 #include "base/vector.h"
+#include "tune/loss.h"
 #include "tune/tune.h"
 
 enum { GAMMA_STEPS = 24 };
+
+bool lsm_is_dear(const lsm_scoring *scoring)
+{
+    const bool reads_rows = !lsm_loss_is_square(scoring) || scoring->criterion == &lsm_loo;
+    return scoring->criterion->refits ||
+           (reads_rows && lsm_store_frame(scoring->store)->rows > LSM_FEW_ROWS);
+}
 
 bool lsm_profiles_gamma(const lsm_tuning *tuning)
 {
@@ -71,7 +79,9 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
     const bool profiled = lsm_profiles_gamma(tuning);
     const double rows = (double)lsm_store_frame(tuning->scoring.store)->rows;
     lsm_setting opened = candidate->setting;
-    profile work = {.scoring = &tuning->scoring};
+    const bool guided = profiled && lsm_is_dear(&tuning->scoring);
+    const lsm_scoring guide = {.criterion = &lsm_gcv, .store = tuning->scoring.store};
+    profile work = {.scoring = guided ? &guide : &tuning->scoring};
 
     if (profiled) {
         /* An unsteady criterion may have a second minimum at a gamma far above the hint. */
@@ -89,6 +99,9 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
         }
         opened.gamma = work.fit->setting.gamma;
         lsm_fit_close(work.fit);
+    }
+    if (guided) {
+        LSM_TRY(lsm_score(job, &tuning->scoring, work.fit, &candidate->score));
     }
     candidate->setting.gamma = work.fit->setting.gamma;
     candidate->rss = work.fit->rss;

@@ -17,7 +17,7 @@ static lissom_status cp_score(const lsm_job *job, const lsm_scoring *scoring, ls
     /* The noise's variance is only an estimate, so a fit near interpolation is not to be trusted.
      */
     *score = 2 * fit->df > points ? INFINITY
-                                  : fit->rss / (scoring->serial.variance + 1e-300) +
+                                  : fit->rss / (scoring->serial.variance + LSM_TINY_LOSS) +
                                         2 * fit->df * lsm_serial_inflation(rho, points, fit->df);
     return LISSOM_OK;
 }
@@ -26,7 +26,7 @@ static lissom_status cp_score(const lsm_job *job, const lsm_scoring *scoring, ls
 static double cp_value(const lsm_scoring *scoring, double score)
 {
     const lsm_frame *frame = lsm_store_frame(scoring->store);
-    return score * scoring->serial.variance * lsm_square(frame->unit) * frame->weight_unit /
+    return score * scoring->serial.variance * exp(lsm_log_square_unit(scoring)) /
            (double)frame->rows;
 }
 

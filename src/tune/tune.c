@@ -59,7 +59,7 @@ static lissom_status start_dense(const lsm_job *job, const lsm_tuning *tuning,
     lsm_tuning by_reml = *tuning;
     lsm_candidate trial = *best;
 
-    by_reml.scoring.criterion = &lsm_reml;
+    by_reml.scoring = (lsm_scoring){.criterion = &lsm_reml, .store = tuning->scoring.store};
     best->score = INFINITY;
     for (size_t k = 0; k < sizeof multiples / sizeof multiples[0]; k++) {
         for (size_t j = 0; tuning->tune_bandwidths && j < frame->inputs; j++) {
@@ -84,21 +84,43 @@ static lissom_status tune_thinned(const lsm_job *job, const lsm_tuning *tuning, 
     lissom_status status = LISSOM_OK;
     const lsm_store *store = tuning->scoring.store;
     lsm_tuning thinned = *tuning;
+    lsm_scoring unready = tuning->scoring;
     lsm_tally tally;
     double narrowest[LISSOM_MAX_INPUTS];
+    lsm_store *part = NULL;
 
-    thinned.scoring.store = NULL;
+    thinned.scoring.prepared = unready.prepared = NULL;
     LSM_TRY(lsm_tally_thin(job, lsm_store_exact(store)->tally, points, &tally));
-    LSM_TRY(lsm_store_adopt(job, lsm_store_frame(store), &tally, 1, &thinned.scoring.store));
+    LSM_TRY(lsm_store_adopt(job, lsm_store_frame(store), &tally, 1, &part));
+    unready.store = part;
+    LSM_TRY(lsm_scoring_begin(job, &unready, &thinned.scoring));
     LSM_TRY(lsm_narrowest(job, thinned.scoring.store, narrowest));
     LSM_TRY(has_start ? lsm_descend(job, &thinned, narrowest, best)
                       : lsm_tune(job, &thinned, best));
 out:
-    lsm_store_free(thinned.scoring.store);
+    lsm_scoring_end(&unready, &thinned.scoring);
+    lsm_store_free(part);
     return status;
 }
 
-lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
+/* A formula's bandwidth, widened if need be until the smoother has enough points at every row. */
+static lissom_status follow_formula(const lsm_job *job, const lsm_tuning *tuning,
+                                    const double *narrowest, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    double *bandwidth = best->setting.bandwidth;
+
+    *bandwidth = fmax(*narrowest, tuning->scoring.criterion->solve(&tuning->scoring));
+    LSM_TRY(lsm_try(job, tuning, best));
+    while (!isfinite(best->score) && *bandwidth < 2) {
+        *bandwidth *= 1.1;
+        LSM_TRY(lsm_try(job, tuning, best));
+    }
+out:
+    return status;
+}
+
+static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
     const lsm_store *store = tuning->scoring.store;
@@ -109,13 +131,18 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
         inputs > LSM_CELL_INPUTS && !additive ? lsm_store_exact(store)->points : 0;
     const bool dense =
         smoother->gamma_unit != NULL && !smoother->gamma_is_cheap(tuning->spec, store);
+    const bool several = tuning->tune_bandwidths && inputs > 1 && !tuning->shared;
+    const bool guided = lsm_profiles_gamma(tuning) && lsm_is_dear(&tuning->scoring);
     double narrowest[LISSOM_MAX_INPUTS];
 
-    if (!tuning->tune_bandwidths && !(dense && tuning->tune_gamma)) {
-        return tuning->tune_gamma ? lsm_try(job, tuning, best) : LISSOM_OK;
+    if (!tuning->tune_bandwidths && !dense && !guided) {
+        return lsm_try(job, tuning, best);
     }
     LSM_TRY(lsm_narrowest(job, store, narrowest));
-    if (additive && inputs > 1 && !tuning->shared) {
+    if (tuning->scoring.criterion->solve != NULL) {
+        return follow_formula(job, tuning, narrowest, best);
+    }
+    if (additive && several && !tuning->anneal) {
         LSM_TRY(lsm_search_additive(job, tuning, narrowest, &best->setting));
         LSM_TRY(lsm_try(job, tuning, best));
         if (tuning->scoring.criterion == &lsm_reml && isfinite(best->score)) {
@@ -123,21 +150,55 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
         }
     } else if (points > 2 * (size_t)FIRST_POINTS) {
         LSM_TRY(tune_thinned(job, tuning, FIRST_POINTS, false, best));
+    } else if (tuning->anneal) {
+        return lsm_anneal(job, tuning, narrowest, best);
+    } else if (dense) {
+        LSM_TRY(start_dense(job, tuning, narrowest, best));
     } else {
-        LSM_TRY(dense ? start_dense(job, tuning, narrowest, best)
-                      : lsm_scan(job, tuning, narrowest, best));
+        LSM_TRY(tuning->tune_bandwidths ? lsm_scan(job, tuning, narrowest, best)
+                                        : lsm_try(job, tuning, best));
     }
     if (points > LSM_EXACT_POINTS) {
-        LSM_TRY(tune_thinned(job, tuning, 3 * (size_t)FIRST_POINTS, true, best));
-        LSM_TRY(lsm_try(job, tuning, best));
-    } else if (dense || (inputs > 1 && !tuning->shared)) {
+        if (tuning->tune_bandwidths) {
+            LSM_TRY(tune_thinned(job, tuning, 3 * (size_t)FIRST_POINTS, true, best));
+        }
+        return lsm_try(job, tuning, best);
+    }
+    if (dense || several) {
         LSM_TRY(lsm_descend(job, tuning, narrowest, best));
     }
-    if (!isfinite(best->score)) {
+    if (guided || (several && !dense && !tuning->scoring.criterion->steady)) {
+        LSM_TRY(lsm_polish(job, tuning, narrowest, best));
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_store *store = tuning->scoring.store;
+    lsm_scoring given = tuning->scoring;
+    lsm_tuning ready = *tuning;
+    lsm_store *single = NULL;
+
+    if (!tuning->tune_bandwidths && !tuning->tune_gamma) {
+        return LISSOM_OK;
+    }
+    LSM_TRY(lsm_without_copies(job, store, &single));
+    if (single != NULL) {
+        given.store = single;
+        given.prepared = NULL;
+    }
+    LSM_TRY(lsm_scoring_begin(job, &given, &ready.scoring));
+    LSM_TRY(search(job, &ready, best));
+    if (tuning->tune_bandwidths && !isfinite(best->score)) {
         status = lsm_fail(job->error, LISSOM_ERROR_DATA,
                           "%s is not defined at any bandwidth for these %zu rows",
                           tuning->scoring.criterion->title, lsm_store_frame(store)->rows);
     }
 out:
+    lsm_scoring_end(&given, &ready.scoring);
+    lsm_store_free(single);
     return status;
 }

@@ -11,6 +11,7 @@ typedef struct lsm_tuning {
     lsm_scoring scoring;
     bool tune_bandwidths, tune_gamma;
     bool shared; /* one multiple of each input's spread */
+    bool anneal; /* coupled simulated annealing in place of the scan */
 } lsm_tuning;
 
 /* A setting with what is known of its fit. */
@@ -48,7 +49,10 @@ lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
 #define LSM_WEAKEST 1e-3
 #define LSM_STRONGEST 1e13
 
-/* Whether lsm_try finds the best gamma by itself. */
+/* Whether a score costs so much more than a fit that lsm_try lets GCV choose gamma for it. */
+bool lsm_is_dear(const lsm_scoring *scoring);
+
+/* Whether lsm_try finds gamma by itself. */
 bool lsm_profiles_gamma(const lsm_tuning *tuning);
 
 /* Score a candidate's setting. Where gamma is profiled, the one given is only a hint. */
@@ -68,5 +72,16 @@ lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
 /* Improve on `best` by gradients, in every parameter that is tuned and not profiled. */
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                           lsm_candidate *best);
+
+/* Improve on `best` by a simplex, which also serves a criterion with kinks. */
+lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                         lsm_candidate *best);
+
+/* Coupled simulated annealing, and then the simplex. */
+lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                         lsm_candidate *best);
+
+/* Where most rows are copies, a store that counts each set once; otherwise NULL. */
+lissom_status lsm_without_copies(const lsm_job *job, const lsm_store *store, lsm_store **single);
 
 #endif
