@@ -118,6 +118,10 @@ class Model:
         self.describe(result)
         return take_columns(result)
 
+    def terms(self, at: ArrayLike | None = None, **options: object) -> dict[str, Array]:
+        with data_of(at) as points, options_of(options) as chosen:
+            return take_columns(make("model_terms", self.handle, points, chosen))
+
     def residuals(self, x: ArrayLike, y: ArrayLike, w: ArrayLike | None = None) -> dict[str, Array]:
         with data_of(x, y, w) as data:
             return take_columns(make("model_residuals", self.handle, data, None))

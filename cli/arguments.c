@@ -36,6 +36,9 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
                         "Write the curve and its band as CSV. With -, it takes standard output and "
                         "the summary moves to standard error.",
                         LISSOM_STAGE_BAND},
+    [ARGUMENT_TERMS] = {"terms", "FILE",
+                        "Write each centred term of an additive model, with its band, as CSV.",
+                        LISSOM_STAGE_BAND},
     [ARGUMENT_RESIDUALS] = {"residuals", "FILE",
                             "Write each row's fit, residual and final weight as CSV. For predict, "
                             "the rows are those of --at.",

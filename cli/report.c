@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static const argument option_of[PRODUCT_COUNT] = {[PRODUCT_CURVE] = ARGUMENT_CURVE,
+                                                  [PRODUCT_TERMS] = ARGUMENT_TERMS,
                                                   [PRODUCT_RESIDUALS] = ARGUMENT_RESIDUALS,
                                                   [PRODUCT_MODEL] = ARGUMENT_SAVE,
                                                   [PRODUCT_PLOT] = ARGUMENT_PLOT};
@@ -15,7 +16,7 @@ static const argument option_of[PRODUCT_COUNT] = {[PRODUCT_CURVE] = ARGUMENT_CUR
 /* All is computed before anything is written, since a pipe cannot take its text back. */
 typedef struct contents {
     const dataset *rows; /* those of the residuals */
-    lissom_result *curve, *residuals;
+    lissom_result *curve, *terms, *residuals;
     char *model, *summary;
     picture plot;
 } contents;
@@ -96,6 +97,10 @@ static lissom_status compute(const report *self, const findings *found, contents
     const lissom_options *options = self->call->options;
     lissom_status status = lissom_model_curve(found->model, found->at ? found->at->view : NULL,
                                               options, &made->curve, error);
+    if (!status && self->outputs[PRODUCT_TERMS].name) {
+        status = lissom_model_terms(found->model, found->at ? found->at->view : NULL, options,
+                                    &made->terms, error);
+    }
     if (found->at) {
         status = dataset_blame(found->at, status, error);
     }
@@ -160,6 +165,8 @@ static lissom_status write_product(report *self, product which, const contents *
     const size_t threads = self->call->reading.threads;
     if (which == PRODUCT_CURVE) {
         status = write_result(stream, NULL, made->curve, threads, error);
+    } else if (which == PRODUCT_TERMS) {
+        status = write_result(stream, NULL, made->terms, threads, error);
     } else if (which == PRODUCT_RESIDUALS) {
         status = write_result(stream, made->rows, made->residuals, threads, error);
     } else if (which == PRODUCT_MODEL && made->model) {
@@ -231,12 +238,14 @@ lissom_status report_write(report *self, const findings *found, lissom_error *er
     if (drawn) {
         fprintf(stderr, "No plot: %s.\n", why_not_drawn.message);
     }
-    if (found->at && !self->outputs[PRODUCT_CURVE].name && (found->fitted || !made.residuals)) {
+    if (found->at && !self->outputs[PRODUCT_CURVE].name && !made.terms &&
+        (found->fitted || !made.residuals)) {
         fputs("lissom: note: add --curve FILE to get the values at the rows of --at\n", stderr);
     }
     status = commit(self, error);
 out:
     lissom_result_free(made.curve);
+    lissom_result_free(made.terms);
     lissom_result_free(made.residuals);
     lissom_text_free(made.model);
     lissom_text_free(made.summary);

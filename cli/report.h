@@ -15,6 +15,7 @@ typedef struct findings {
 
 typedef enum product {
     PRODUCT_CURVE,
+    PRODUCT_TERMS,
     PRODUCT_RESIDUALS,
     PRODUCT_MODEL,
     PRODUCT_PLOT,

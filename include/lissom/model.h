@@ -34,6 +34,19 @@ LISSOM_API lissom_status lissom_model_curve(const lissom_model *model, const lis
                                             const lissom_options *options, lissom_result **curve,
                                             lissom_error *error);
 
+/** Whether the model was fitted with the option `additive`. */
+LISSOM_API int lissom_model_is_additive(const lissom_model *model);
+
+/**
+ * The terms of an additive model, each less its weighted mean over the fitted rows and with a band
+ * of its own: at the rows of `at` or, when that is NULL, at even steps over each input's range.
+ *
+ * Columns, for each input NAME in turn: `NAME`, `NAME_fit`, `NAME_se`, `NAME_lower`, `NAME_upper`.
+ */
+LISSOM_API lissom_status lissom_model_terms(const lissom_model *model, const lissom_data *at,
+                                            const lissom_options *options, lissom_result **terms,
+                                            lissom_error *error);
+
 /**
  * For each row of `data`: `fit`, `residual`, and `weight`, the final weight (0 for a dropped row).
  * A robust model adds the flag `aside`, for a row that keeps under a tenth of its weight.

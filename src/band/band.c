@@ -3,7 +3,18 @@
 #include "base/distribution.h"
 #include "base/vector.h"
 
+#include <string.h>
+
 const char *const lsm_interval_names[] = {"simultaneous", "pointwise", "prediction", "none"};
+
+lsm_interval lsm_interval_find(const char *name)
+{
+    lsm_interval interval = LSM_SIMULTANEOUS;
+    while (interval < LSM_NO_INTERVAL && strcmp(name, lsm_interval_names[interval]) != 0) {
+        interval++;
+    }
+    return interval;
+}
 
 lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
 {

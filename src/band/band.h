@@ -14,6 +14,9 @@ typedef enum lsm_interval {
 /* In the order of lsm_interval. */
 extern const char *const lsm_interval_names[];
 
+/* The name must be one of those. */
+lsm_interval lsm_interval_find(const char *name);
+
 typedef struct lsm_band {
     const lsm_process *process;
     lsm_interval interval;

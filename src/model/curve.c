@@ -45,10 +45,7 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
     *band = (lsm_band){.level = options->level,
                        .seed = (uint64_t)options->seed,
                        .tube = {.terms = (int)options->tube_terms}};
-    while (strcmp(lsm_word_or(&options->interval, "simultaneous"),
-                  lsm_interval_names[band->interval]) != 0) {
-        band->interval++;
-    }
+    band->interval = lsm_interval_find(lsm_word_or(&options->interval, "simultaneous"));
     if (options->tube_terms > 0 &&
         (model->frame.inputs == 1 || band->interval != LSM_SIMULTANEOUS)) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,
@@ -66,6 +63,7 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
     }
     *facts = (lsm_band_facts){.interval = band->interval,
                               .level = band->level,
+                              .seed = band->seed,
                               .bias = bias,
                               .slope = band->slope,
                               .tube = band->tube,

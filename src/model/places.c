@@ -110,3 +110,16 @@ lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, cons
     const lissom_status status = make_grid(job, frame, steps, self);
     return status == LISSOM_OK ? scale_points(job, frame, self) : status;
 }
+
+lissom_status lsm_places_diagonal(const lsm_job *job, const lsm_frame *frame, size_t steps,
+                                  lsm_places *self)
+{
+    *self = (lsm_places){0};
+    self->given = lsm_matrix_new(&self->pool, steps, frame->inputs);
+    for (size_t j = 0; self->given.values != NULL && j < frame->inputs; j++) {
+        for (size_t i = 0; i < steps; i++) {
+            LSM_AT(self->given, i, j) = step_along(&frame->input[j], i, steps);
+        }
+    }
+    return scale_points(job, frame, self);
+}

@@ -16,6 +16,10 @@ typedef struct lsm_places {
 lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
                                 size_t steps, lsm_places *self);
 
+/* `steps` points at which every input goes from its least value to its greatest. */
+lissom_status lsm_places_diagonal(const lsm_job *job, const lsm_frame *frame, size_t steps,
+                                  lsm_places *self);
+
 /* A stretch of the rows of `at`. */
 lissom_status lsm_places_of_rows(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
                                  size_t first, size_t count, lsm_places *self);

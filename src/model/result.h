@@ -13,6 +13,7 @@ enum { LSM_MAX_COLUMNS = 5 * LISSOM_MAX_INPUTS + 16 };
 typedef struct lsm_band_facts {
     lsm_interval interval;
     double level;
+    uint64_t seed;
     const lsm_bias *bias;
     int slope;
     lsm_tube tube;

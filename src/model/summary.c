@@ -4,10 +4,16 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void write_caption(FILE *out, const lissom_model *model)
 {
     const size_t inputs = model->frame.inputs;
+    if (model->frame.additive) {
+        fprintf(out, "Additive %s, %s kernel, gamma %.3g", model->spec.smoother->title,
+                model->spec.kernel, lsm_model_gamma(model));
+        return;
+    }
     fprintf(out, "%s, ", model->spec.smoother->title);
     if (model->plugin.smoother.name == NULL) {
         fprintf(out, "%s kernel, ", model->spec.kernel);
@@ -141,10 +147,28 @@ static void write_band(FILE *out, const lissom_model *model, const lsm_band_fact
     }
 }
 
-static void write_text(FILE *out, const lissom_model *model, const lsm_band_facts *band)
+static void write_terms(FILE *out, const lissom_model *model, const lsm_term_facts *terms)
+{
+    size_t width = strlen("input");
+    for (size_t j = 0; j < terms->count; j++) {
+        width = lsm_max(width, strlen(model->frame.input[j].name));
+    }
+    fprintf(out, "Terms   %-*s  bandwidth     df  does its %g%% band rule out no effect?\n",
+            (int)width, "input", 100 * terms->level);
+    for (size_t j = 0; j < terms->count; j++) {
+        fprintf(out, "        %-*s  %9.3g  %5.1f  %s\n", (int)width, model->frame.input[j].name,
+                lsm_model_bandwidth(model, j), terms->df[j], terms->effect[j] ? "yes" : "no");
+    }
+}
+
+static void write_text(FILE *out, const lissom_model *model, const lsm_band_facts *band,
+                       const lsm_term_facts *terms)
 {
     write_data(out, &model->frame);
     write_curve(out, model);
+    if (terms->count > 0) {
+        write_terms(out, model, terms);
+    }
     write_noise(out, model);
     if (band != NULL) {
         write_band(out, model, band);
@@ -159,9 +183,15 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
     size_t length = 0;
 
     *text = NULL;
+    lsm_term_facts terms = {0};
+    const lissom_status status =
+        format != LISSOM_FORMAT_CAPTION ? lsm_terms_judge(&call, model, band, &terms) : LISSOM_OK;
+    if (status != LISSOM_OK) {
+        return lsm_call_end(&call, status);
+    }
     if (format == LISSOM_FORMAT_JSON) {
-        return lsm_call_end(
-            &call, lsm_json_write(&call.job, lsm_summary_json(model, band), JSON_INDENT(2), text));
+        return lsm_call_end(&call, lsm_json_write(&call.job, lsm_summary_json(model, band, &terms),
+                                                  JSON_INDENT(2), text));
     }
     FILE *out = open_memstream(text, &length);
     if (out == NULL) {
@@ -170,7 +200,7 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
     if (format == LISSOM_FORMAT_CAPTION) {
         write_caption(out, model);
     } else {
-        write_text(out, model, band);
+        write_text(out, model, band, &terms);
     }
     const bool failed = ferror(out) != 0;
     if (fclose(out) != 0 || failed || *text == NULL) {

@@ -3,10 +3,10 @@
 #define LISSOM_MODEL_SUMMARY_H
 
 #include "model/json.h"
-#include "model/model.h"
-#include "model/result.h"
+#include "model/terms.h"
 
-json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band);
+json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
+                         const lsm_term_facts *terms);
 
 /* The name, min, max, mean and deviation of each input. */
 json_t *lsm_inputs_json(const lsm_frame *frame);

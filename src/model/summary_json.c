@@ -66,7 +66,20 @@ static json_t *noise_json(const lissom_model *model)
                : json;
 }
 
-json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
+static json_t *terms_json(const lsm_frame *frame, const lsm_term_facts *terms)
+{
+    json_t *list = json_array();
+    for (size_t j = 0; j < terms->count; j++) {
+        list = lsm_json_append(list,
+                               json_pack("{ss so sb so}", "name", frame->input[j].name, "df",
+                                         lsm_json_number(terms->df[j]), "effect", terms->effect[j],
+                                         "critical", lsm_json_number(terms->critical[j])));
+    }
+    return list;
+}
+
+json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
+                         const lsm_term_facts *terms)
 {
     const lsm_frame *frame = &model->frame;
     double bandwidth[LISSOM_MAX_INPUTS];
@@ -95,6 +108,9 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band)
     if (model->fit->approximate) {
         root = lsm_json_set(root, "approximation",
                             json_pack("{sI}", "rank", (json_int_t)model->fit->rank));
+    }
+    if (terms->count > 0) {
+        root = lsm_json_set(root, "terms", terms_json(frame, terms));
     }
     return band != NULL ? add_band(root, frame, band) : root;
 }
