@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 const lissom_option_info command_options[ARGUMENT_COUNT] = {
     [ARGUMENT_X] = {"x", "A[,B...]",
@@ -144,6 +145,9 @@ static lissom_status take_option(arguments *self, int count, char **words, int *
         self->has_grid = self->has_grid || strcmp(option->name, "grid") == 0;
         if (value && strcmp(option->name, "deriv") == 0) {
             self->has_slope = strtod(value, NULL) > 0;
+        }
+        if (strcmp(option->name, "additive") == 0) {
+            self->is_additive = !value || strcasecmp(value, "true") == 0;
         }
         return lissom_options_set(self->options, option->name, value ? value : "true", error);
     }

@@ -38,6 +38,7 @@ typedef struct arguments {
     const char *file;                  /* the table or the model */
     const char *value[ARGUMENT_COUNT]; /* NULL when not given */
     bool has_grid, has_slope; /* of the library's options, those that clash with the command's */
+    bool is_additive;
     table_settings reading;
     lissom_options *options;
 } arguments;

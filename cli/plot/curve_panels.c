@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "plot/median.h"
+#include "plot/partial.h"
 #include "plot/scatter.h"
 
 #include <math.h>
@@ -31,10 +32,33 @@ typedef struct slice {
 static slice slice_along(const scene *shown, size_t input)
 {
     const size_t first = input * shown->steps;
-    return (slice){shown->steps, lissom_result_values(shown->curve, input) + first,
-                   lissom_result_find(shown->curve, "fit") + first,
-                   lissom_result_find(shown->curve, "lower") + first,
-                   lissom_result_find(shown->curve, "upper") + first};
+    return (slice){
+        shown->steps, lissom_result_values(shown->curve, input) + first,
+        lissom_result_find(shown->curve, "fit") + first,
+        (shown->lower ? shown->lower : lissom_result_find(shown->curve, "lower")) + first,
+        (shown->upper ? shown->upper : lissom_result_find(shown->curve, "upper")) + first};
+}
+
+/* The heights of a panel's dots. For a term they are partial values, in `room`. */
+static const double *heights(const scene *shown, size_t input, const double *values, double *room)
+{
+    if (!values || !shown->residuals) {
+        return values;
+    }
+    partial_values(shown, input, values, room);
+    return room;
+}
+
+static void include_dots(const scene *shown, const double *values, double *room, range *core)
+{
+    for (size_t input = 0; values && input < (shown->residuals ? shown->inputs : 1); input++) {
+        const double *y = heights(shown, input, values, room);
+        for (size_t row = 0; row < shown->rows; row++) {
+            if (shown->used[row]) {
+                range_include(core, y[row]);
+            }
+        }
+    }
 }
 
 /* The band's median half-width over all slices; 0 if it has none. */
@@ -58,17 +82,14 @@ static lissom_status find_usual_reach(const slice *all, double *reach, lissom_er
  * The vertical range holds the data, or without data the curve and the usual width of its band.
  * Curve and band may stretch that by a third each way; where they flare further, they are cut.
  */
-static lissom_status find_y_values(const scene *shown, range *values, lissom_error *error)
+static lissom_status find_y_values(const scene *shown, double *room, range *values,
+                                   lissom_error *error)
 {
     slice all = slice_along(shown, 0);
     all.points = lissom_result_rows(shown->curve);
     range core = range_empty();
-    for (size_t row = 0; shown->response && row < shown->rows; row++) {
-        if (shown->used[row]) {
-            range_include(&core, shown->response[row]);
-            range_include(&core, shown->truth ? shown->truth[row] : shown->response[row]);
-        }
-    }
+    include_dots(shown, shown->response, room, &core);
+    include_dots(shown, shown->truth, room, &core);
     if (core.low >= core.high) {
         double reach = 0;
         const lissom_status status = find_usual_reach(&all, &reach, error);
@@ -160,18 +181,19 @@ static const layer_style *truth_style(const scene *shown)
 }
 
 static lissom_status write_blocks(const page *sheet, const axis *x, const scene *shown,
-                                  size_t input, lissom_error *error)
+                                  size_t input, double *room, lissom_error *error)
 {
     FILE *script = sheet->script;
-    scatter dots = {shown->input[input], shown->response,  shown->used,
-                    shown->rows,         shown->rows_used, data_style.colour};
+    scatter dots = {shown->input[input], heights(shown, input, shown->response, room),
+                    shown->used,         shown->rows,
+                    shown->rows_used,    data_style.colour};
     fputs("$data << END\n", script);
     lissom_status status = shown->response ? scatter_write(&dots, sheet, x, error) : LISSOM_OK;
     fputs("END\n$truth << END\n", script);
     if (shown->truth && truth_style(shown)->mark == MARK_DASHES) {
         write_true_curve(sheet, x, shown);
     } else if (shown->truth && !status) {
-        dots.y = shown->truth;
+        dots.y = heights(shown, input, shown->truth, room);
         dots.colour = true_dot_style.colour;
         status = scatter_write(&dots, sheet, x, error);
     }
@@ -222,7 +244,7 @@ static size_t list_key(const scene *shown, key_entry key[4])
 {
     size_t count = 0;
     if (shown->response) {
-        key[count++] = (key_entry){&data_style, "data"};
+        key[count++] = (key_entry){&data_style, shown->residuals ? "partial residuals" : "data"};
     }
     key[count++] = (key_entry){&fit_style, shown->is_slope ? "slope" : "fit"};
     if (shown->band[0] != '\0') {
@@ -242,10 +264,12 @@ lissom_status curve_panels_write(FILE *script, const plot_format *format, const 
     for (size_t input = 0; input < shown->inputs; input++) {
         x_names[input] = lissom_model_input_name(shown->model, input);
     }
-    const char *held = shown->rows > 0 ? "\nEach slice holds the other inputs at their medians"
-                                       : "\nEach slice holds the other inputs at their means";
+    const char *held = shown->rows > 0 && !lissom_model_is_additive(shown->model)
+                           ? "\nEach slice holds the other inputs at their medians"
+                           : "\nEach slice holds the other inputs at their means";
     char *subtitle = NULL;
-    if (asprintf(&subtitle, "%s%s", shown->caption, shown->inputs > 1 ? held : "") < 0) {
+    if (asprintf(&subtitle, "%s%s%s", shown->caption, shown->inputs > 1 ? held : "",
+                 shown->lower && shown->band[0] ? "; its band is that of its own term" : "") < 0) {
         return FAIL_MEMORY(error);
     }
     key_entry key[4];
@@ -256,18 +280,21 @@ lissom_status curve_panels_write(FILE *script, const plot_format *format, const 
                       .key = key,
                       .key_entries = list_key(shown, key)};
     page sheet;
-    lissom_status status = find_y_values(shown, &plan.y_values, error);
+    double *room = calloc(shown->residuals ? shown->rows + 1 : 1, sizeof *room);
+    lissom_status status =
+        room ? find_y_values(shown, room, &plan.y_values, error) : FAIL_MEMORY(error);
     if (!status) {
         status = page_begin(&sheet, script, format, &plan, error);
     }
     for (size_t input = 0; input < shown->inputs && !status; input++) {
         const axis x = page_panel(&sheet, input, shown->extent[input]);
-        status = write_blocks(&sheet, &x, shown, input, error);
+        status = write_blocks(&sheet, &x, shown, input, room, error);
         write_plot_command(&sheet, shown);
     }
     if (!status) {
         page_end(&sheet);
     }
+    free(room);
     free(subtitle);
     return status;
 }

@@ -45,12 +45,13 @@ lissom_status plot_style_check(const arguments *call, lissom_error *error)
     return LISSOM_OK;
 }
 
-lissom_status plot_style_choose(const arguments *call, size_t inputs, const plot_style **style,
-                                lissom_error *error)
+lissom_status plot_style_choose(const arguments *call, size_t inputs, bool additive,
+                                const plot_style **style, lissom_error *error)
 {
     const char *name = call->value[ARGUMENT_STYLE];
-    *style = name ? find_style(name)
-                  : &styles[inputs == 2 && !call->value[ARGUMENT_TRUTH] ? CONTOUR : SLICES];
+    *style =
+        name ? find_style(name)
+             : &styles[inputs == 2 && !additive && !call->value[ARGUMENT_TRUTH] ? CONTOUR : SLICES];
     if (name && (inputs == 1 || (inputs > 2 && *style != &styles[SLICES]))) {
         return FAIL(error, LISSOM_ERROR_USAGE,
                     "--style %s needs two inputs%s, and the model has %zu", name,

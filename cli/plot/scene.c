@@ -142,17 +142,52 @@ static lissom_status evaluate(scene *self, bool is_grid, const double *centre,
     return status;
 }
 
+/* A band that terms do not have, such as a slope's or a new row's, stays that of the whole curve.
+ */
+static lissom_status take_term_bands(scene *self, const lissom_options *options,
+                                     lissom_error *error)
+{
+    enum { NAME, FIT, SE, LOWER, UPPER, COLUMNS };
+    const size_t rows = lissom_result_rows(self->curve);
+    const double *fit = lissom_result_find(self->curve, "fit");
+    lissom_data *at = NULL;
+    lissom_result *terms = NULL;
+    lissom_status status = lissom_data_create(self->steps, self->inputs, &at, error);
+    for (size_t i = 0; i < self->inputs && !status; i++) {
+        status = lissom_data_set_input(
+            at, i, NULL, lissom_result_values(self->curve, i) + i * self->steps, 1, error);
+    }
+    if (!status) {
+        status = lissom_model_terms(self->model, at, options, &terms, error);
+    }
+    if (!status) {
+        self->lower = calloc(rows, sizeof *self->lower);
+        self->upper = calloc(rows, sizeof *self->upper);
+        status = self->lower && self->upper ? LISSOM_OK : FAIL_MEMORY(error);
+    }
+    for (size_t row = 0; row < rows && !status; row++) {
+        const size_t first = row / self->steps * COLUMNS, step = row % self->steps;
+        const double shift = fit[row] - lissom_result_values(terms, first + FIT)[step];
+        self->lower[row] = shift + lissom_result_values(terms, first + LOWER)[step];
+        self->upper[row] = shift + lissom_result_values(terms, first + UPPER)[step];
+    }
+    lissom_result_free(terms);
+    lissom_data_free(at);
+    return status == LISSOM_ERROR_USAGE ? LISSOM_OK : status;
+}
+
 lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
                            const lissom_options *options, size_t grid_steps, lissom_error *error)
 {
     *self = (scene){.model = model, .inputs = lissom_model_inputs(model)};
     self->steps = grid_steps > 0 ? grid_steps : self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
+    const bool by_terms = lissom_model_is_additive(model) && self->inputs > 1 && grid_steps == 0;
     double centre[LISSOM_MAX_INPUTS] = {0};
     lissom_status status = read_inputs(self, centre, error);
     if (!status && data) {
         status = take_rows(self, data, error);
     }
-    if (!status && self->rows_used > 0 && self->inputs > 1 && grid_steps == 0) {
+    if (!status && self->rows_used > 0 && self->inputs > 1 && grid_steps == 0 && !by_terms) {
         status = find_medians(self, centre, error);
     }
     if (!status) {
@@ -160,6 +195,12 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
     }
     if (!status) {
         status = name_curve(self, error);
+    }
+    if (!status && by_terms) {
+        status = take_term_bands(self, options, error);
+    }
+    if (!status && by_terms && data && !self->is_slope) {
+        status = lissom_model_residuals(model, data->view, options, &self->residuals, error);
     }
     if (!status) {
         status =
@@ -171,6 +212,9 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
 void scene_free(scene *self)
 {
     free(self->used);
+    free(self->lower);
+    free(self->upper);
+    lissom_result_free(self->residuals);
     free(self->quantity);
     lissom_result_free(self->curve);
     lissom_text_free(self->caption);

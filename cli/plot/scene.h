@@ -21,6 +21,10 @@ typedef struct scene {
     lissom_result *curve;
     bool is_slope;
 
+    /* For the slices of an additive model; each may be NULL. */
+    lissom_result *residuals;
+    double *lower, *upper; /* each term's own band, laid around its slice */
+
     char *caption;
     char *quantity; /* what the curve is: "y", or "slope of y along x" */
     char band[64];  /* "95% simultaneous band"; empty for none */

@@ -13,8 +13,8 @@
 
 enum { MAX_TERM_RANK = 400, MAX_SWEEPS = 5, MAX_REFINEMENTS = 8 };
 
-/* Bandwidths in spreads: one at which a term is flat at any gamma, and the last always scanned. */
-static const double FLAT = 1e7, ALWAYS_SCANNED = 1.0 / 16;
+/* In spreads: the narrowest bandwidth that a scan tries without a sign of gain. */
+static const double ALWAYS_SCANNED = 1.0 / 16;
 
 /* A segment cannot show a kernel that is narrower than this share of it. */
 static const double NARROWEST_SHARE = 1.0 / 16;
@@ -344,7 +344,7 @@ static lissom_status summarise(const lsm_job *job, search *self, const double *w
                                   ? NARROWEST_SHARE * exp2(-lsm_axes_cut(&tally->axes, j)->level)
                                   : 0;
         self->lower[j] = log(fmax(narrowest[j], finest));
-        self->upper[j] = log_spreads(self, j, FLAT);
+        self->upper[j] = log_spreads(self, j, LSM_FLAT_TERM);
         self->at[j] = fmax(self->at[j], self->lower[j]);
     }
 out:

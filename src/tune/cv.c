@@ -77,7 +77,7 @@ static lissom_status summarise_held_out(const lsm_job *job, const lsm_scoring *s
 {
     const lsm_tally *tally = fit->summary->tally;
     const lsm_summary *exact = lsm_store_exact(store);
-    double width[LSM_CELL_INPUTS];
+    double width[LISSOM_MAX_INPUTS];
 
     *summary = exact;
     if (exact != NULL && (scoring->final || tally->grain.form == LSM_DISTINCT ||
@@ -86,7 +86,11 @@ static lissom_status summarise_held_out(const lsm_job *job, const lsm_scoring *s
     }
     for (size_t j = 0; j < tally->inputs; j++) {
         width[j] = tally->grain.form == LSM_DISTINCT ? fit->setting.bandwidth[j] / 4
+                   : tally->grain.form == LSM_AXES   ? exp2(-lsm_axes_cut(&tally->axes, j)->level)
                                                      : ldexp(1, -tally->grain.level[j]);
+    }
+    if (fit->additive) {
+        return lsm_store_axes(job, store, width, summary);
     }
     return tally->grain.form == LSM_BINS ? lsm_store_points(job, store, width, summary)
                                          : lsm_store_summary(job, store, width, summary);

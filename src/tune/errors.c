@@ -36,11 +36,13 @@ static lissom_status sum_over_nodes(const lsm_job *job, const lsm_scoring *scori
         *sum += group_loss(scoring, point->count, summary->scatter[i] + lsm_square(errors[i]),
                            held ? summary->one[i] * LSM_AT(at_nodes, i, 1) : 0);
     }
-    for (size_t i = 0; i < tally->cells.count; i++) {
-        const lsm_cell *cell = lsm_list_at(&tally->cells, i);
+    for (size_t i = 0; i < (at_nodes.rows - summary->points) / summary->cell_size; i++) {
+        const double count = tally->grain.form == LSM_AXES
+                                 ? summary->rows
+                                 : ((const lsm_cell *)lsm_list_at(&tally->cells, i))->count;
         const size_t size = summary->cell_size, first = summary->points + i * size;
         *sum += group_loss(
-            scoring, cell->count,
+            scoring, count,
             summary->scatter[summary->points + i] + lsm_dot(size, errors + first, errors + first),
             held ? lsm_dot(size, summary->one + first, &LSM_AT(at_nodes, first, 1)) : 0);
     }

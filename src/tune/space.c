@@ -12,7 +12,7 @@ lsm_space lsm_space_of(const lsm_tuning *tuning, const double *narrowest, bool o
 
     self.size = self.bandwidths = !tuning->tune_bandwidths ? 0 : tuning->shared ? 1 : frame->inputs;
     lsm_fill(self.size, -INFINITY, self.lower);
-    lsm_fill(self.size, log(WIDEST), self.upper);
+    lsm_fill(self.size, log(frame->additive ? LSM_FLAT_TERM : WIDEST), self.upper);
     for (size_t j = 0; self.bandwidths > 0 && j < frame->inputs; j++) {
         double *lower = &self.lower[self.bandwidths > 1 ? j : 0];
         *lower = fmax(*lower, log(narrowest[j] / lsm_axis_spread(&frame->input[j])));

@@ -49,6 +49,9 @@ lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
 #define LSM_WEAKEST 1e-3
 #define LSM_STRONGEST 1e13
 
+/* In spreads: a bandwidth at which a term of an additive model is flat, whatever gamma. */
+#define LSM_FLAT_TERM 1e7
+
 /* Whether a score costs so much more than a fit that lsm_try lets GCV choose gamma for it. */
 bool lsm_is_dear(const lsm_scoring *scoring);
 
