@@ -28,6 +28,12 @@ lissom_status lsm_fit_solve(const lsm_job *job, const lsm_spec *spec, lsm_store 
 {
     lissom_status status = LISSOM_OK;
     LSM_TRY(spec->smoother->open(job, spec, store, setting, accuracy, fit));
+    /* A fit that is only a means may move its gamma, further each way in turn, until it solves. */
+    for (int k = 1; k <= 12 && !isfinite((*fit)->rss) && accuracy != LSM_EXACT &&
+                    (*fit)->methods->set_gamma != NULL;
+         k++) {
+        (*fit)->methods->set_gamma(*fit, setting->gamma * pow(10, k % 2 == 1 ? -k : k), true);
+    }
     if (!isfinite((*fit)->rss)) {
         LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
                          "the %s system is singular at these parameters: lower gamma",
