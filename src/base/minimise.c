@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* The longest step that BFGS takes before it has seen any curvature. */
+static const double FIRST_STEP = 0.3;
+
 lissom_status lsm_minimise_bracket(const lsm_job *job, lsm_line_function function, void *context,
                                    const lsm_trial bracket[3], double gain, lsm_trial *best)
 {
@@ -132,7 +135,12 @@ lissom_status lsm_minimise_surface(const lsm_job *job, const lsm_surface *surfac
         goto out;
     }
     LSM_TRY(surface->gradient(job, surface->context, at, *value, gradient));
-    set_identity(size, 0.1, inverse);
+    double steepest = 0;
+    for (size_t i = 0; i < size; i++) {
+        steepest =
+            is_pinned(surface, at, gradient, i) ? steepest : fmax(steepest, fabs(gradient[i]));
+    }
+    set_identity(size, FIRST_STEP / fmax(steepest, 10 * FIRST_STEP), inverse);
     for (size_t round = 0, idle = 0; round < 40 + 10 * size; round++) {
         const double slope = propose(surface, inverse, at, gradient, step);
         double next_value;

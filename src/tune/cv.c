@@ -131,6 +131,10 @@ static lissom_status score_fold(const lsm_job *job, void *context, size_t index)
     const lsm_matrix fitted = lsm_matrix_new(&pool, held_out->nodes.rows, 1);
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_fit_values(job, fit, held_out->nodes, LSM_NO_SLOPE, fitted.values));
+    /* A row that the other folds do not reach is predicted by the mean. */
+    for (size_t i = 0; i < fitted.rows; i++) {
+        fitted.values[i] = isnan(fitted.values[i]) ? 0 : fitted.values[i];
+    }
     LSM_TRY(lsm_loss_total(job, scoring, own->held_out, held_out, fitted, &self->losses[index]));
 out:
     lsm_fit_close(fit);

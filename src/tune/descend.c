@@ -85,6 +85,13 @@ out:
     return status;
 }
 
+/* Chance moves a score by about the root of df. Where fits are dear, a sliver of that is enough. */
+static double worthwhile_gain(const lsm_tuning *tuning, const lsm_candidate *start)
+{
+    const double least = tuning->scoring.criterion->steady ? 0.05 : LSM_SLIGHT_GAIN;
+    return lsm_is_small(tuning) ? least : fmax(least, 0.05 * sqrt(start->df));
+}
+
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                           lsm_candidate *best)
 {
@@ -100,8 +107,7 @@ lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const do
     const lsm_surface surface = {self.space.size, self.space.lower, self.space.upper,
                                  &self,           value_at,         gradient_at};
     self.best.score = INFINITY;
-    LSM_TRY(lsm_minimise_surface(
-        job, &surface, tuning->scoring.criterion->steady ? 0.05 : LSM_SLIGHT_GAIN, at, &value));
+    LSM_TRY(lsm_minimise_surface(job, &surface, worthwhile_gain(tuning, best), at, &value));
     *best = self.best;
 out:
     lsm_fit_close(self.fit);

@@ -1,19 +1,33 @@
 /* From a fit at a summary's nodes to the errors of the rows, and their losses. */
 #include "base/vector.h"
+#include "sample/glimpse.h"
 #include "sample/interpolate.h"
 #include "tune/loss.h"
 
 #include <stdlib.h>
 
-static double held_out(double squares, double leverage)
+/* The share of the rows that a criterion may leave out because no other row predicts them. */
+static const double LONE_SHARE = 0.02;
+
+typedef struct losses {
+    double sum;
+    double lone; /* rows of leverage 1, which are not in the sum */
+} losses;
+
+static bool is_lone(double leverage)
 {
-    return 1 - leverage > 1e-7 ? squares / lsm_square(1 - leverage) : INFINITY;
+    return !(1 - leverage > 1e-7);
 }
 
-static double group_loss(const lsm_scoring *scoring, double count, double squares, double leverage)
+static void add_group(const lsm_scoring *scoring, double count, double squares, double leverage,
+                      losses *total)
 {
-    const double each = held_out(squares, leverage / count) / count;
-    return count * lsm_loss_of(scoring)->sum(1, &each, scoring->corner);
+    if (is_lone(leverage / count)) {
+        total->lone += count;
+        return;
+    }
+    const double each = squares / lsm_square(1 - leverage / count) / count;
+    total->sum += count * lsm_loss_of(scoring)->sum(1, &each, scoring->corner);
 }
 
 /*
@@ -22,7 +36,7 @@ static double group_loss(const lsm_scoring *scoring, double count, double square
  * and close for a cell, where leverages are small.
  */
 static lissom_status sum_over_nodes(const lsm_job *job, const lsm_scoring *scoring,
-                                    const lsm_summary *summary, lsm_matrix at_nodes, double *sum)
+                                    const lsm_summary *summary, lsm_matrix at_nodes, losses *total)
 {
     lissom_status status = LISSOM_OK;
     const lsm_tally *tally = summary->tally;
@@ -33,18 +47,18 @@ static lissom_status sum_over_nodes(const lsm_job *job, const lsm_scoring *scori
     lsm_add_scaled(at_nodes.rows, -1, summary->response, errors);
     for (size_t i = 0; i < summary->points; i++) {
         const lsm_point *point = lsm_list_at(&tally->points, i);
-        *sum += group_loss(scoring, point->count, summary->scatter[i] + lsm_square(errors[i]),
-                           held ? summary->one[i] * LSM_AT(at_nodes, i, 1) : 0);
+        add_group(scoring, point->count, summary->scatter[i] + lsm_square(errors[i]),
+                  held ? summary->one[i] * LSM_AT(at_nodes, i, 1) : 0, total);
     }
     for (size_t i = 0; i < (at_nodes.rows - summary->points) / summary->cell_size; i++) {
         const double count = tally->grain.form == LSM_AXES
                                  ? summary->rows
                                  : ((const lsm_cell *)lsm_list_at(&tally->cells, i))->count;
         const size_t size = summary->cell_size, first = summary->points + i * size;
-        *sum += group_loss(
+        add_group(
             scoring, count,
             summary->scatter[summary->points + i] + lsm_dot(size, errors + first, errors + first),
-            held ? lsm_dot(size, summary->one + first, &LSM_AT(at_nodes, first, 1)) : 0);
+            held ? lsm_dot(size, summary->one + first, &LSM_AT(at_nodes, first, 1)) : 0, total);
     }
 out:
     return status;
@@ -139,7 +153,7 @@ static void read_rows(const reader *self, lsm_matrix x, lsm_matrix values)
 typedef struct row_pass {
     reader at_rows;
     const lsm_scoring *scoring;
-    double sums[LSM_MAX_PARTS];
+    losses parts[LSM_MAX_PARTS];
     double *errors; /* for each row of the data */
 } row_pass;
 
@@ -157,9 +171,12 @@ static lissom_status sum_block(const lsm_job *job, void *context, size_t part,
         room[i] = block->w[i] * lsm_square(block->y[i] - room[i]);
     }
     for (size_t i = 0; values.columns > 1 && i < values.rows; i++) {
-        room[i] = held_out(room[i], block->w[i] * LSM_AT(values, i, 1));
+        const double leverage = block->w[i] * LSM_AT(values, i, 1);
+        room[i] = is_lone(leverage) ? 0 : room[i] / lsm_square(1 - leverage);
+        self->parts[part].lone += is_lone(leverage);
     }
-    self->sums[part] += lsm_loss_of(self->scoring)->sum(values.rows, room, self->scoring->corner);
+    self->parts[part].sum +=
+        lsm_loss_of(self->scoring)->sum(values.rows, room, self->scoring->corner);
     return LISSOM_OK;
 }
 
@@ -178,24 +195,35 @@ static bool needs_rows(const lsm_scoring *scoring, const lsm_frame *frame,
             summary->rows <= LSM_FEW_ROWS);
 }
 
-lissom_status lsm_loss_total(const lsm_job *job, const lsm_scoring *scoring, const lsm_store *store,
-                             const lsm_summary *summary, lsm_matrix at_nodes, double *total)
+static lissom_status sum_losses(const lsm_job *job, const lsm_scoring *scoring,
+                                const lsm_store *store, const lsm_summary *summary,
+                                lsm_matrix at_nodes, losses *total)
 {
     lissom_status status = LISSOM_OK;
     const lsm_sample *sample = lsm_store_sample(store);
     row_pass work = {.scoring = scoring};
 
-    *total = 0;
+    *total = (losses){0};
     if (sample == NULL || !needs_rows(scoring, sample->frame, summary, at_nodes.columns > 1)) {
         return sum_over_nodes(job, scoring, summary, at_nodes, total);
     }
     LSM_TRY(reader_open(job, summary, at_nodes, &work.at_rows));
     LSM_TRY(lsm_sample_visit(job, sample, sum_block, &work));
     for (size_t part = 0; part < LSM_MAX_PARTS; part++) {
-        *total += work.sums[part];
+        total->sum += work.parts[part].sum;
+        total->lone += work.parts[part].lone;
     }
 out:
     reader_close(&work.at_rows);
+    return status;
+}
+
+lissom_status lsm_loss_total(const lsm_job *job, const lsm_scoring *scoring, const lsm_store *store,
+                             const lsm_summary *summary, lsm_matrix at_nodes, double *total)
+{
+    losses found;
+    const lissom_status status = sum_losses(job, scoring, store, summary, at_nodes, &found);
+    *total = found.lone > 0 ? INFINITY : found.sum;
     return status;
 }
 
@@ -214,10 +242,15 @@ lissom_status lsm_loss_of_fit(const lsm_job *job, const lsm_scoring *scoring, ls
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
     lsm_matrix at_nodes;
+    losses found;
+    const double rows = fit->summary->rows;
+    /* A prior predicts every row, so there a leverage of 1 means that gamma is too large. */
+    const double spared = fit->setting.gamma > 0 ? 0 : fmax(1, LONE_SHARE * rows);
 
     LSM_TRY(fit_at_nodes(job, &pool, fit, &at_nodes));
-    LSM_TRY(lsm_loss_total(job, scoring, scoring->store, fit->summary,
-                           lsm_columns(at_nodes, 0, held ? 2 : 1), total));
+    LSM_TRY(sum_losses(job, scoring, scoring->store, fit->summary,
+                       lsm_columns(at_nodes, 0, held ? 2 : 1), &found));
+    *total = found.lone > spared ? INFINITY : found.sum * (rows / (rows - found.lone));
 out:
     lsm_pool_free(&pool);
     return status;
@@ -258,11 +291,8 @@ lissom_status lsm_robust_scale(const lsm_job *job, const lsm_store *store, lsm_f
         errors[count] = errors[i];
         count += isnan(errors[i]) == 0;
     }
-    const double centre = lsm_median(count, errors);
-    for (size_t i = 0; i < count; i++) {
-        errors[i] = fabs(errors[i] - centre);
-    }
-    *scale = 1.483 * lsm_median(count, errors);
+    LSM_TRY(lsm_median_deviation(job, count, errors, scale));
+    *scale *= LSM_MAD_TO_SIGMA;
 out:
     reader_close(&work.at_rows);
     lsm_pool_free(&pool);

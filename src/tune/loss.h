@@ -34,7 +34,10 @@ double lsm_loss_value(const lsm_scoring *scoring, double score);
 lissom_status lsm_loss_total(const lsm_job *job, const lsm_scoring *scoring, const lsm_store *store,
                              const lsm_summary *summary, lsm_matrix at_nodes, double *total);
 
-/* The same for a fit's own errors, held out or not. */
+/*
+ * The same for a fit's own errors, held out or not. Without a prior, a few rows of leverage 1 are
+ * left out, and the sum is scaled up to all the rows.
+ */
 lissom_status lsm_loss_of_fit(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                               bool held, double *total);
 

@@ -4,13 +4,18 @@
 #include "tune/loss.h"
 #include "tune/tune.h"
 
-enum { GAMMA_STEPS = 24 };
+enum { GAMMA_STEPS = 24, SMALL_ROWS = 1000 };
 
 bool lsm_is_dear(const lsm_scoring *scoring)
 {
     const bool reads_rows = !lsm_loss_is_square(scoring) || scoring->criterion == &lsm_loo;
     return scoring->criterion->refits ||
            (reads_rows && lsm_store_frame(scoring->store)->rows > LSM_FEW_ROWS);
+}
+
+bool lsm_is_small(const lsm_tuning *tuning)
+{
+    return lsm_store_frame(tuning->scoring.store)->rows <= SMALL_ROWS;
 }
 
 bool lsm_profiles_gamma(const lsm_tuning *tuning)
@@ -80,7 +85,10 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
     const double rows = (double)lsm_store_frame(tuning->scoring.store)->rows;
     lsm_setting opened = candidate->setting;
     const bool guided = profiled && lsm_is_dear(&tuning->scoring);
-    const lsm_scoring guide = {.criterion = &lsm_gcv, .store = tuning->scoring.store};
+    /* Among few rows, single leverages matter to the folds, and GCV does not see them. */
+    const bool by_loo = tuning->scoring.criterion == &lsm_cv && lsm_is_small(tuning);
+    const lsm_scoring guide = {.criterion = by_loo ? &lsm_loo : &lsm_gcv,
+                               .store = tuning->scoring.store};
     profile work = {.scoring = guided ? &guide : &tuning->scoring};
 
     if (profiled) {

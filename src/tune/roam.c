@@ -53,8 +53,8 @@ out:
 }
 
 /* The chains keep to settings that are likely, and cheap enough; the simplex may leave them. */
-lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
-                         lsm_candidate *best)
+static lissom_status anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                            size_t rounds_each, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
     roaming self = start_roaming(tuning, narrowest, best);
@@ -72,11 +72,26 @@ lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const dou
         box->upper[box->bandwidths] = log(1e9) - log_rows;
     }
     if (box->size > 0) {
-        LSM_TRY(lsm_minimise_annealing(job, &surface, 10 + 10 * lsm_min(box->size, 5),
+        LSM_TRY(lsm_minimise_annealing(job, &surface, rounds_each * (1 + lsm_min(box->size, 5)),
                                        tuning->scoring.seed, at));
     }
     LSM_TRY(try_at(job, &self, at, best));
     LSM_TRY(lsm_polish(job, tuning, narrowest, best));
 out:
+    return status;
+}
+
+lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                         lsm_candidate *best)
+{
+    return anneal(job, tuning, narrowest, 10, best);
+}
+
+lissom_status lsm_look_around(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                              lsm_candidate *best)
+{
+    lsm_candidate rival = *best;
+    const lissom_status status = anneal(job, tuning, narrowest, 2, &rival);
+    *best = status == LISSOM_OK && rival.score < best->score - LSM_SLIGHT_GAIN ? rival : *best;
     return status;
 }

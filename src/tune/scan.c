@@ -20,6 +20,12 @@ static const double WIDEST = 30;
  */
 static const double RIVAL_MARGIN = 3;
 
+/*
+ * Below a few spreads, the prior's variance is seldom above this many times the response's. The
+ * gamma of a wider step is then far too large a hint, and would force fine cells and a high rank.
+ */
+static const double FEW_SPREADS = 3, MOST_PRIOR = 30;
+
 typedef struct scan {
     const lsm_tuning *tuning;
     const lsm_frame *frame;
@@ -40,6 +46,11 @@ static lissom_status try_multiple(const lsm_job *job, void *context, double log_
         const double bandwidth = exp(log_multiple) * lsm_axis_spread(&self->frame->input[j]);
         self->latest.setting.bandwidth[j] =
             self->tuning->shared ? bandwidth : fmax(bandwidth, self->narrowest[j]);
+    }
+    if (self->frame->inputs > 1 && self->count > 0 && log_multiple < log(FEW_SPREADS) &&
+        lsm_profiles_gamma(self->tuning)) {
+        self->latest.setting.gamma = fmin(
+            self->latest.setting.gamma, MOST_PRIOR * (double)self->frame->rows / self->latest.rss);
     }
     LSM_TRY(lsm_try(job, self->tuning, &self->latest));
     *score = self->latest.score;
@@ -127,8 +138,10 @@ static lissom_status walk(const lsm_job *job, scan *self)
             (undefined && idle >= 2)) {
             break;
         }
-        /* A clear loss needs no second look. */
-        const bool stale = idle >= patience || (steady && trial->value > before + 20);
+        /* A clear loss needs no second look; in several inputs, that would be the dearest fit. */
+        const bool stale =
+            idle >= patience || (steady && trial->value > before + 20) ||
+            (!alone && at < log(FEW_SPREADS) && trial->value > before + RIVAL_MARGIN);
         if (stale && (self->latest.rank > cheap || saturated)) {
             if (isnan(target)) {
                 LSM_TRY(find_finer(job, self, at, &target));

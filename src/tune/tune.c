@@ -167,8 +167,13 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     if (dense || several) {
         LSM_TRY(lsm_descend(job, tuning, narrowest, best));
     }
-    if (guided || (several && !dense && !tuning->scoring.criterion->steady)) {
+    /* Many rows smooth away the kinks and the rival minima that defeat gradients. */
+    const bool bumpy = lsm_is_small(tuning) && !tuning->scoring.criterion->steady && !dense;
+    if (guided || (several && bumpy)) {
         LSM_TRY(lsm_polish(job, tuning, narrowest, best));
+    }
+    if (several && bumpy && !additive) {
+        LSM_TRY(lsm_look_around(job, tuning, narrowest, best));
     }
 out:
     return status;

@@ -52,8 +52,11 @@ lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
 /* In spreads: a bandwidth at which a term of an additive model is flat, whatever gamma. */
 #define LSM_FLAT_TERM 1e7
 
-/* Whether a score costs so much more than a fit that lsm_try lets GCV choose gamma for it. */
+/* Whether a score costs so much more than a fit that lsm_try lets another choose gamma for it. */
 bool lsm_is_dear(const lsm_scoring *scoring);
+
+/* Whether the rows are so few that fits are cheap and a criterion often has rival minima. */
+bool lsm_is_small(const lsm_tuning *tuning);
 
 /* Whether lsm_try finds gamma by itself. */
 bool lsm_profiles_gamma(const lsm_tuning *tuning);
@@ -79,6 +82,10 @@ lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const do
 /* Improve on `best` by a simplex, which also serves a criterion with kinks. */
 lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                          lsm_candidate *best);
+
+/* Improve on `best` if a brief look at the whole range finds a lower basin. */
+lissom_status lsm_look_around(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                              lsm_candidate *best);
 
 /* Coupled simulated annealing, and then the simplex. */
 lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,

@@ -178,3 +178,18 @@ def test_rows_give_the_fit_of_a_local_smoother(count, inputs, options):
     at = np.random.default_rng(0).uniform(21, 29, (20, inputs))
     fit = model.curve(at, interval="none")["fit"]
     assert rows_of(model, x, y, w, at) @ y == pytest.approx(fit, abs=1e-5)
+
+
+def test_a_plug_in_is_cross_validated_and_annealed(pspline):
+    x, y, w = sample(60)
+
+    def summary(**options):
+        return library.fit(x, y, w, smoother=pspline, variance="constant", **options).summary
+
+    grid = [summary(tune="cv", bandwidth=h)["criterion"]["value"] for h in np.geomspace(0.1, 3, 15)]
+    for search in ("auto", "csa"):
+        assert summary(tune="cv", search=search)["criterion"]["value"] <= min(grid) * 1.001
+    # The knots follow the range, so only the two end rows differ from leaving one out.
+    by_rows = summary(tune="cv", folds=60, bandwidth=0.5)["criterion"]["value"]
+    loo = summary(tune="loo", bandwidth=0.5)["criterion"]["value"]
+    assert by_rows == pytest.approx(loo, rel=0.02)
