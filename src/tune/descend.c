@@ -89,7 +89,7 @@ out:
 static double worthwhile_gain(const lsm_tuning *tuning, const lsm_candidate *start)
 {
     const double least = tuning->scoring.criterion->steady ? 0.05 : LSM_SLIGHT_GAIN;
-    return lsm_is_small(tuning) ? least : fmax(least, 0.05 * sqrt(start->df));
+    return lsm_is_small(tuning) ? least : fmax(least, 0.15 * sqrt(start->df));
 }
 
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,

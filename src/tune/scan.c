@@ -113,6 +113,17 @@ static double lowest_multiple(const scan *self)
     return log(lowest);
 }
 
+/*
+ * Whether the next step, which in several inputs would be the dearest fit so far, is bound to lose:
+ * this one lost, or it gained less than the next one's added degrees of freedom will cost.
+ */
+static bool is_spent(const scan *self, double gain, double wider_df)
+{
+    const double added = self->latest.df * (self->latest.df / wider_df - 1);
+    return gain < -RIVAL_MARGIN ||
+           (!self->tuning->shared && !lsm_is_small(self->tuning) && gain > 0 && gain < added);
+}
+
 static lissom_status walk(const lsm_job *job, scan *self)
 {
     lissom_status status = LISSOM_OK;
@@ -123,7 +134,7 @@ static lissom_status walk(const lsm_job *job, scan *self)
     double at = log(WIDEST), target = NAN;
 
     for (size_t idle = 0; self->count < MAX_STEPS;) {
-        const double before = self->best.score;
+        const double before = self->best.score, wider_df = self->latest.df;
         lsm_trial *trial = &self->trials[self->count];
         trial->at = at;
         self->margin = steady && idle > 0 ? RIVAL_MARGIN : LSM_SLIGHT_GAIN / 30;
@@ -138,10 +149,10 @@ static lissom_status walk(const lsm_job *job, scan *self)
             (undefined && idle >= 2)) {
             break;
         }
-        /* A clear loss needs no second look; in several inputs, that would be the dearest fit. */
+        /* A clear loss needs no second look. */
         const bool stale =
             idle >= patience || (steady && trial->value > before + 20) ||
-            (!alone && at < log(FEW_SPREADS) && trial->value > before + RIVAL_MARGIN);
+            (!alone && at < log(FEW_SPREADS) && is_spent(self, before - trial->value, wider_df));
         if (stale && (self->latest.rank > cheap || saturated)) {
             if (isnan(target)) {
                 LSM_TRY(find_finer(job, self, at, &target));
