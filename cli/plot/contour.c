@@ -171,13 +171,15 @@ static void write_lines(const map *self)
 }
 
 /* On the map of the fit a dot has the colour of its response, so that a residual stands out. */
-static void write_dots(const map *self)
+static void write_dots(const map *self, bool aside)
 {
     for (size_t k = 0; k < self->grid->dots; k++) {
         const size_t row = self->grid->dot_rows[k];
-        write_place(self, field_place(self->shown, row));
-        fprintf(self->sheet->script, " %u %u\n", data_style.colour,
-                scale_colour(&self->colours, self->shown->response[row], 1));
+        if (self->shown->aside[row] == aside) {
+            write_place(self, field_place(self->shown, row));
+            fprintf(self->sheet->script, " %u %u\n", aside ? aside_style.colour : data_style.colour,
+                    scale_colour(&self->colours, self->shown->response[row], 1));
+        }
     }
 }
 
@@ -188,12 +190,15 @@ static void write_map(map *self)
     const bool of_fit = self->colours.palette == PALETTE_FIT;
 
     fputs("$data << END\n", script);
-    write_dots(self);
+    write_dots(self, false);
+    fputs("END\n$aside << END\n", script);
+    write_dots(self, true);
     fputs("END\n$map << END\n", script);
     if (sheet->format->is_text) {
         write_letters(self);
         fprintf(script, "END\nplot $map with labels%s\n",
-                of_fit ? ", $data using 1:2:('o') with labels" : "");
+                of_fit ? ", $data using 1:2:('o') with labels, $aside using 1:2:('x') with labels"
+                       : "");
         return;
     }
     write_pixels(self);
@@ -213,6 +218,8 @@ static void write_map(map *self)
     if (of_fit) {
         fputs(", $data using 1:2:4", script);
         page_dots(sheet, width - 0.8);
+        fputs(", $aside", script);
+        page_layer(sheet, &aside_style, 1.3 * width);
     }
     fputc('\n', script);
 }
@@ -230,14 +237,15 @@ lissom_status contour_write(FILE *script, const plot_format *format, const scene
         subtitle = NULL;
         status = FAIL_MEMORY(error);
     }
-    const page_plan plan = {.panels = grid.reach ? 2 : 1,
-                            .x_names = (const char *[]){x_name, x_name},
-                            .y_name = lissom_model_input_name(shown->model, 1),
-                            .y_values = shown->extent[1],
-                            .subtitle = subtitle,
-                            .key = &(key_entry){&data_style, grid.dots_name},
-                            .key_entries = grid.dots > 0,
-                            .has_scales = true};
+    const page_plan plan = {
+        .panels = grid.reach ? 2 : 1,
+        .x_names = (const char *[]){x_name, x_name},
+        .y_name = lissom_model_input_name(shown->model, 1),
+        .y_values = shown->extent[1],
+        .subtitle = subtitle,
+        .key = (key_entry[]){{&data_style, grid.dots_name}, {&aside_style, "set aside"}},
+        .key_entries = shown->rows_aside > 0 ? 2 : grid.dots > 0,
+        .has_scales = true};
     if (!status) {
         status = page_begin(&sheet, script, format, &plan, error);
     }

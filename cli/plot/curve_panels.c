@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TRUTH_BINS = 1000 };
+enum { TRUTH_BINS = 1000, MOST_KEY_ENTRIES = 6 };
 
 static const layer_style data_style = {MARK_DOT, 0x7a828c, 'o'};
 static const layer_style band_style = {MARK_SHADE, 0x2b83d6, '.'};
@@ -49,12 +49,13 @@ static const double *heights(const scene *shown, size_t input, const double *val
     return room;
 }
 
-static void include_dots(const scene *shown, const double *values, double *room, range *core)
+static void include_dots(const scene *shown, const double *values, const bool *chosen, double *room,
+                         range *core)
 {
     for (size_t input = 0; values && input < (shown->residuals ? shown->inputs : 1); input++) {
         const double *y = heights(shown, input, values, room);
         for (size_t row = 0; row < shown->rows; row++) {
-            if (shown->used[row]) {
+            if (chosen[row]) {
                 range_include(core, y[row]);
             }
         }
@@ -79,8 +80,8 @@ static lissom_status find_usual_reach(const slice *all, double *reach, lissom_er
 }
 
 /*
- * The vertical range holds the data, or without data the curve and the usual width of its band.
- * Curve and band may stretch that by a third each way; where they flare further, they are cut.
+ * The vertical range holds the rows that were kept, or without data the curve and the usual width
+ * of its band. Curve, band and rows set aside may stretch that by a third each way, and no further.
  */
 static lissom_status find_y_values(const scene *shown, double *room, range *values,
                                    lissom_error *error)
@@ -88,8 +89,8 @@ static lissom_status find_y_values(const scene *shown, double *room, range *valu
     slice all = slice_along(shown, 0);
     all.points = lissom_result_rows(shown->curve);
     range core = range_empty();
-    include_dots(shown, shown->response, room, &core);
-    include_dots(shown, shown->truth, room, &core);
+    include_dots(shown, shown->response, shown->kept, room, &core);
+    include_dots(shown, shown->truth, shown->used, room, &core);
     if (core.low >= core.high) {
         double reach = 0;
         const lissom_status status = find_usual_reach(&all, &reach, error);
@@ -110,6 +111,7 @@ static lissom_status find_y_values(const scene *shown, double *room, range *valu
         range_include(values, all.lower[k]);
         range_include(values, all.upper[k]);
     }
+    include_dots(shown, shown->response, shown->aside, room, values);
     const double stretch = (core.high - core.low) / 3;
     values->low = fmax(values->low, core.low - stretch);
     values->high = fmin(values->high, core.high + stretch);
@@ -180,13 +182,34 @@ static const layer_style *truth_style(const scene *shown)
     return shown->inputs == 1 ? &true_curve_style : &true_dot_style;
 }
 
+static lissom_status write_aside(const page *sheet, const axis *x, const scene *shown, size_t input,
+                                 double *room, lissom_error *error)
+{
+    static const char *const blocks[] = {"$below", "$aside", "$above"};
+    lissom_status status = LISSOM_OK;
+    const double *y = heights(shown, input, shown->response, room);
+    for (int beyond = -1; beyond <= 1 && !status; beyond++) {
+        const scatter marks = {
+            shown->input[input], y,     shown->aside, shown->rows, shown->rows_aside,
+            aside_style.colour,  beyond};
+        fprintf(sheet->script, "%s << END\n", blocks[beyond + 1]);
+        status = shown->rows_aside > 0 ? scatter_write(&marks, sheet, x, error) : LISSOM_OK;
+        fputs("END\n", sheet->script);
+    }
+    return status;
+}
+
 static lissom_status write_blocks(const page *sheet, const axis *x, const scene *shown,
                                   size_t input, double *room, lissom_error *error)
 {
     FILE *script = sheet->script;
-    scatter dots = {shown->input[input], heights(shown, input, shown->response, room),
-                    shown->used,         shown->rows,
-                    shown->rows_used,    data_style.colour};
+    scatter dots = {shown->input[input],
+                    heights(shown, input, shown->response, room),
+                    shown->kept,
+                    shown->rows,
+                    shown->rows_used,
+                    data_style.colour,
+                    0};
     fputs("$data << END\n", script);
     lissom_status status = shown->response ? scatter_write(&dots, sheet, x, error) : LISSOM_OK;
     fputs("END\n$truth << END\n", script);
@@ -194,6 +217,7 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
         write_true_curve(sheet, x, shown);
     } else if (shown->truth && !status) {
         dots.y = heights(shown, input, shown->truth, room);
+        dots.used = shown->used;
         dots.colour = true_dot_style.colour;
         status = scatter_write(&dots, sheet, x, error);
     }
@@ -209,7 +233,7 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
         write_point(sheet, x, along.x[k], 0, 1);
     }
     fputs("END\n", script);
-    return status;
+    return status ? status : write_aside(sheet, x, shown, input, room, error);
 }
 
 static void swap_with_next(layer *first)
@@ -227,7 +251,10 @@ static void write_plot_command(const page *sheet, const scene *shown)
                                           : (layer){"$data", &data_style, dot_width},
                           {"$band", &band_style, 0},
                           {"$truth", truth_style(shown), 0.6 * dot_width},
-                          {"$fit", &fit_style, 0}};
+                          {"$fit", &fit_style, 0},
+                          {"$aside", &aside_style, 1.1 * dot_width},
+                          {"$above", &above_style, 1.3 * dot_width},
+                          {"$below", &below_style, 1.3 * dot_width}};
     if (sheet->format->is_text) {
         swap_with_next(&from_below[0]); /* Without transparency, the band would hide the data. */
     } else if (truth_style(shown)->mark == MARK_DASHES) {
@@ -240,7 +267,17 @@ static void write_plot_command(const page *sheet, const scene *shown)
     fputc('\n', sheet->script);
 }
 
-static size_t list_key(const scene *shown, key_entry key[4])
+/* The mark of the rows that lie off the scale; NULL if there are none. */
+static const layer_style *off_scale_style(const scene *shown, range values, double *room)
+{
+    const range limits = axis_create(values, AXIS_MOST_TICKS).limits;
+    range aside = range_empty();
+    include_dots(shown, shown->response, shown->aside, room, &aside);
+    return aside.high >= limits.high ? &above_style : aside.low < limits.low ? &below_style : NULL;
+}
+
+static size_t list_key(const scene *shown, range values, double *room,
+                       key_entry key[MOST_KEY_ENTRIES])
 {
     size_t count = 0;
     if (shown->response) {
@@ -253,6 +290,13 @@ static size_t list_key(const scene *shown, key_entry key[4])
     if (shown->truth) {
         key[count++] =
             (key_entry){truth_style(shown), shown->inputs == 1 ? "true curve" : "true values"};
+    }
+    if (shown->rows_aside > 0) {
+        key[count++] = (key_entry){&aside_style, "set aside"};
+    }
+    const layer_style *off_scale = off_scale_style(shown, values, room);
+    if (off_scale) {
+        key[count++] = (key_entry){off_scale, "set aside, off the scale"};
     }
     return count;
 }
@@ -272,18 +316,18 @@ lissom_status curve_panels_write(FILE *script, const plot_format *format, const 
                  shown->lower && shown->band[0] ? "; its band is that of its own term" : "") < 0) {
         return FAIL_MEMORY(error);
     }
-    key_entry key[4];
+    key_entry key[MOST_KEY_ENTRIES];
     page_plan plan = {.panels = shown->inputs,
                       .x_names = x_names,
                       .y_name = shown->quantity,
                       .subtitle = subtitle,
-                      .key = key,
-                      .key_entries = list_key(shown, key)};
+                      .key = key};
     page sheet;
     double *room = calloc(shown->residuals ? shown->rows + 1 : 1, sizeof *room);
     lissom_status status =
         room ? find_y_values(shown, room, &plan.y_values, error) : FAIL_MEMORY(error);
     if (!status) {
+        plan.key_entries = list_key(shown, plan.y_values, room, key);
         status = page_begin(&sheet, script, format, &plan, error);
     }
     for (size_t input = 0; input < shown->inputs && !status; input++) {

@@ -11,6 +11,13 @@
 
 #define SHADE "fillstyle transparent solid 0.28 noborder"
 
+const layer_style aside_style = {MARK_CROSS, ASIDE_COLOUR, 'x'};
+const layer_style above_style = {MARK_UP, ASIDE_COLOUR, '^'};
+const layer_style below_style = {MARK_DOWN, ASIDE_COLOUR, 'v'};
+
+static const int point_types[] = {
+    [MARK_DOT] = 7, [MARK_CROSS] = 2, [MARK_UP] = 9, [MARK_DOWN] = 11};
+
 static double count_lines(const char *text)
 {
     double lines = 1;
@@ -77,6 +84,33 @@ static void lay_out_across(page *self)
     self->panel_width = (self->width - self->left) / (double)self->across - self->gap_across;
 }
 
+static double key_entry_width(const page *self, const key_entry *entry)
+{
+    return self->letter * ((self->format->is_text ? 1 : 0.9) * (double)strlen(entry->text) + 7);
+}
+
+/* Where the line of the key that starts at entry `first` ends. */
+static size_t fill_key_line(const page *self, size_t first, double *width)
+{
+    const page_plan *plan = self->plan;
+    size_t end = first + 1;
+    *width = key_entry_width(self, &plan->key[first]);
+    while (end < plan->key_entries &&
+           *width + key_entry_width(self, &plan->key[end]) <= self->width) {
+        *width += key_entry_width(self, &plan->key[end++]);
+    }
+    return end;
+}
+
+static double count_key_lines(const page *self)
+{
+    double lines = 0, width = 0;
+    for (size_t i = 0; i < self->plan->key_entries; i = fill_key_line(self, i, &width)) {
+        lines++;
+    }
+    return fmax(lines, 1);
+}
+
 static void lay_out_down(page *self, const char *subtitle)
 {
     double name_lines = 1;
@@ -88,7 +122,7 @@ static void lay_out_down(page *self, const char *subtitle)
         count_lines(subtitle) + 1 + (self->format->is_text ? count_lines(self->plan->y_name) : 0.2);
     self->gap_down = self->line * (name_lines + (self->format->is_text ? 3 : 2.4));
     self->top = (double)self->down * (self->panel_height + self->gap_down) +
-                self->line * (self->format->is_text ? 0 : 1.4);
+                self->line * (count_key_lines(self) + (self->format->is_text ? -1 : 0.4));
     self->height = self->top + (above + (self->plan->has_scales ? 4 : 0)) * self->line;
 }
 
@@ -136,12 +170,12 @@ static void write_sample(const page *self, const layer_style *style, double x, d
     if (self->format->is_text) {
         const char letters[] = {style->letter, style->letter, style->letter, '\0'};
         page_label(self, letters, x, y, "left");
-    } else if (style->mark == MARK_DOT) {
+    } else if (style->mark < MARK_LINE) {
         fprintf(script,
-                "set label '' at screen %.5f, %.5f point pointtype 7 pointsize %.3f "
+                "set label '' at screen %.5f, %.5f point pointtype %d pointsize %.3f "
                 "linecolor rgb '#%06x'\n",
-                screen_x(self, x + 2.5 * self->letter), screen_y(self, y),
-                3.5 * self->format->dot_scale, style->colour);
+                screen_x(self, x + 2.5 * self->letter), screen_y(self, y), point_types[style->mark],
+                (style->mark == MARK_DOT ? 3.5 : 4.5) * self->format->dot_scale, style->colour);
     } else if (style->mark == MARK_SHADE) {
         fprintf(script,
                 "set object rectangle from screen %.5f, %.5f to screen %.5f, %.5f "
@@ -155,25 +189,20 @@ static void write_sample(const page *self, const layer_style *style, double x, d
     }
 }
 
-static double key_entry_width(const page *self, const key_entry *entry)
-{
-    return self->letter * ((self->format->is_text ? 1 : 0.9) * (double)strlen(entry->text) + 7);
-}
-
 /* gnuplot's own key cannot be wider than one panel. */
 static void write_key(const page *self)
 {
     const page_plan *plan = self->plan;
-    double room = self->width - self->left;
-    for (size_t i = 0; i < plan->key_entries; i++) {
-        room -= key_entry_width(self, &plan->key[i]);
-    }
-    double x = fmax(self->left + room / 2, 0);
-    const double y = self->format->is_text ? 0 : self->line;
-    for (size_t i = 0; i < plan->key_entries; i++) {
-        write_sample(self, plan->key[i].style, x, y);
-        page_label(self, plan->key[i].text, x + 4 * self->letter, y, "left " PAGE_INK);
-        x += key_entry_width(self, &plan->key[i]);
+    double y = self->line * (count_key_lines(self) - (self->format->is_text ? 1 : 0));
+    for (size_t i = 0; i < plan->key_entries; y -= self->line) {
+        double width = 0;
+        const size_t end = fill_key_line(self, i, &width);
+        double x = fmax(fmin((self->width + self->left - width) / 2, self->width - width), 0);
+        for (; i < end; i++) {
+            write_sample(self, plan->key[i].style, x, y);
+            page_label(self, plan->key[i].text, x + 4 * self->letter, y, "left " PAGE_INK);
+            x += key_entry_width(self, &plan->key[i]);
+        }
     }
 }
 
@@ -278,6 +307,11 @@ void page_layer(const page *self, const layer_style *style, double dot_width)
     } else if (style->mark == MARK_DOT) {
         fputs(" using 1:2:3", script);
         page_dots(self, dot_width);
+    } else if (style->mark < MARK_LINE) {
+        fprintf(script,
+                " using 1:2:3 with points pointtype %d pointsize %.3f linewidth 0.9 "
+                "linecolor rgb variable",
+                point_types[style->mark], dot_width * self->format->dot_scale);
     } else if (style->mark == MARK_SHADE) {
         fprintf(script, " with filledcurves closed fillcolor rgb '#%06x' " SHADE, style->colour);
     } else {

@@ -8,7 +8,16 @@
 #define PAGE_INK "textcolor rgb '#222222'"
 #define PAGE_PALE_INK "textcolor rgb '#555555'"
 
-typedef enum mark { MARK_DOT, MARK_LINE, MARK_DASHES, MARK_SHADE } mark;
+/* Those before MARK_LINE are drawn at points. */
+typedef enum mark {
+    MARK_DOT,
+    MARK_CROSS,
+    MARK_UP,
+    MARK_DOWN,
+    MARK_LINE,
+    MARK_DASHES,
+    MARK_SHADE
+} mark;
 
 /* How one layer of a panel looks. */
 typedef struct layer_style {
@@ -16,6 +25,10 @@ typedef struct layer_style {
     unsigned colour; /* 0xRRGGBB */
     char letter;     /* what stands for it in text */
 } layer_style;
+
+/* Rows that a robust fit set aside, and those of them that lie beyond the vertical axis. */
+enum { ASIDE_COLOUR = 0xb3205a };
+extern const layer_style aside_style, above_style, below_style;
 
 typedef struct key_entry {
     const layer_style *style;
@@ -61,7 +74,7 @@ axis page_panel(const page *self, size_t panel, range x_values);
 
 /*
  * Write the part of a plot command that follows the name of a data block. Its rows are "x y",
- * with a colour for a dot; an empty line ends a run of a line or an outline.
+ * with a colour for a point; an empty line ends a run of a line or an outline.
  */
 void page_layer(const page *self, const layer_style *style, double dot_width);
 

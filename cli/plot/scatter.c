@@ -13,6 +13,8 @@
 enum { MOST_SINGLE_DOTS = 5000 };
 static const double CELL_WIDTH = 1.2; /* in points */
 
+static const double EDGE = 0.012; /* in heights of the panel */
+
 typedef struct cell {
     double x, y, count;
 } cell;
@@ -34,9 +36,16 @@ static void write_dot(FILE *script, double x, double y, unsigned colour, double 
     fprintf(script, "%.4f %.4f %u\n", x, y, (unsigned)(255 * (1 - opacity)) << 24U | colour);
 }
 
-static bool place(const scatter *self, size_t row, const axis *x, const axis *y, cell *dot)
+static bool place(const scatter *self, size_t row, const axis *x, const page *sheet, cell *dot)
 {
-    *dot = (cell){axis_position(x, self->x[row]), axis_position(y, self->y[row]), 1};
+    /* In text the lowest line is the axis. */
+    const double bottom = sheet->format->is_text ? 1.2 / sheet->panel_height : EDGE;
+    *dot = (cell){axis_position(x, self->x[row]), axis_position(&sheet->y, self->y[row]), 1};
+    if (self->beyond > 0) {
+        dot->y = dot->y >= 1 ? 1 - EDGE : NAN;
+    } else if (self->beyond < 0) {
+        dot->y = dot->y < 0 ? bottom : NAN;
+    }
     return self->used[row] && dot->x >= 0 && dot->x < 1 && dot->y >= 0 && dot->y < 1;
 }
 
@@ -53,7 +62,7 @@ static lissom_status write_thinned(const scatter *self, const page *sheet, const
     double most = 1;
     for (size_t row = 0; row < self->rows; row++) {
         cell dot;
-        if (place(self, row, x, &sheet->y, &dot)) {
+        if (place(self, row, x, sheet, &dot)) {
             cell *sum =
                 &cells[(size_t)(dot.y * (double)down) * across + (size_t)(dot.x * (double)across)];
             *sum = (cell){sum->x + dot.x, sum->y + dot.y, sum->count + 1};
@@ -82,7 +91,7 @@ lissom_status scatter_write(const scatter *self, const page *sheet, const axis *
     }
     for (size_t row = 0; row < self->rows; row++) {
         cell dot;
-        if (place(self, row, x, &sheet->y, &dot)) {
+        if (place(self, row, x, sheet, &dot)) {
             write_dot(sheet->script, dot.x, dot.y, self->colour, lone_opacity(self->rows_used));
         }
     }

@@ -9,6 +9,7 @@ typedef struct scatter {
     const bool *used;
     size_t rows, rows_used;
     unsigned colour; /* 0xRRGGBB */
+    int beyond;      /* 1 or -1: only the rows above or below the panel, at its edge */
 } scatter;
 
 /* Write the rows of a data block, each "x y colour", for a panel with horizontal axis `x`. */

@@ -92,6 +92,34 @@ static lissom_status take_rows(scene *self, const dataset *data, lissom_error *e
     return LISSOM_OK;
 }
 
+static lissom_status find_aside(scene *self, const dataset *data, const lissom_options *options,
+                                lissom_error *error)
+{
+    self->kept = calloc(self->rows, sizeof *self->kept);
+    self->aside = calloc(self->rows, sizeof *self->aside);
+    if (!self->kept || !self->aside) {
+        return FAIL_MEMORY(error);
+    }
+    json_t *summary = NULL;
+    lissom_result *own = NULL;
+    lissom_status status = read_summary(self->model, NULL, &summary, error);
+    const char *robust =
+        json_string_value(json_object_get(json_object_get(summary, "noise"), "robust"));
+    if (!status && self->response && !self->residuals && robust && strcmp(robust, "none") != 0) {
+        status = lissom_model_residuals(self->model, data->view, options, &own, error);
+    }
+    const lissom_result *residuals = own ? own : self->residuals;
+    const double *flags = residuals ? lissom_result_find(residuals, "aside") : NULL;
+    for (size_t row = 0; row < self->rows; row++) {
+        self->aside[row] = self->used[row] && flags && flags[row] > 0;
+        self->kept[row] = self->used[row] && !self->aside[row];
+        self->rows_aside += self->aside[row];
+    }
+    lissom_result_free(own);
+    json_decref(summary);
+    return status;
+}
+
 static lissom_status find_medians(const scene *self, double *centre, lissom_error *error)
 {
     double *values = calloc(self->rows_used, sizeof *values);
@@ -202,6 +230,9 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
     if (!status && by_terms && data && !self->is_slope) {
         status = lissom_model_residuals(model, data->view, options, &self->residuals, error);
     }
+    if (!status && data) {
+        status = find_aside(self, data, options, error);
+    }
     if (!status) {
         status =
             lissom_model_summary(model, self->curve, LISSOM_FORMAT_CAPTION, &self->caption, error);
@@ -215,6 +246,8 @@ void scene_free(scene *self)
     free(self->lower);
     free(self->upper);
     lissom_result_free(self->residuals);
+    free(self->kept);
+    free(self->aside);
     free(self->quantity);
     lissom_result_free(self->curve);
     lissom_text_free(self->caption);

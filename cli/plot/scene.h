@@ -13,6 +13,8 @@ typedef struct scene {
     size_t rows; /* 0 when there is no data */
     size_t rows_used;
     bool *used; /* whether each row took part in the fit */
+    size_t rows_aside;
+    bool *kept, *aside; /* the used rows, split by whether a robust fit set them aside */
     const double *input[LISSOM_MAX_INPUTS];
     const double *response, *truth; /* each may be NULL, and both are for a slope */
 

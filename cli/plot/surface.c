@@ -14,6 +14,7 @@
 
 enum { MOST_DOTS = 1500, MOST_TEXT_DOTS = 40, MOST_STEMS = 200, TEXT_FACETS = 120 };
 
+static const layer_style aside_dot_style = {MARK_DOT, ASIDE_COLOUR, 'o'};
 static const layer_style data_style = {MARK_DOT, 0x30343a, 'o'};
 
 /* In the box, a runs from the nearest corner to the right, b to the left, and z up; all 0 to 1. */
@@ -174,13 +175,16 @@ static void write_rows(const view *self, bool below)
         fputs(stems ? "$stems << END\n" : "$data << END\n", script);
         for (size_t k = 0; k < grid->dots; k++) {
             const place at = field_place(self->shown, grid->dot_rows[k]);
-            const double y = self->shown->response[grid->dot_rows[k]];
+            const range heights = self->sheet->y.limits;
+            const double y =
+                fmin(fmax(self->shown->response[grid->dot_rows[k]], heights.low), heights.high);
+            const bool aside = self->shown->aside[grid->dot_rows[k]];
             const double fit = field_at(grid, grid->fit, at);
             const spot ends[] = {in_box(self, at, y), in_box(self, at, fit)};
             if ((y < fit) == below && !stems) {
                 fprintf(script, "%.4f %.4f %u\n", project(ends[0]).u, project(ends[0]).v,
-                        transparency | data_style.colour);
-            } else if ((y < fit) == below && grid->dots <= MOST_STEMS && isfinite(fit)) {
+                        aside ? aside_dot_style.colour : transparency | data_style.colour);
+            } else if ((y < fit) == below && grid->dots <= MOST_STEMS && isfinite(fit) && !aside) {
                 write_path(self, 2, ends);
             }
         }
@@ -265,7 +269,8 @@ static range find_heights(const field *grid, const scene *shown)
 {
     range heights = field_range(grid, grid->fit);
     for (size_t k = 0; k < grid->dots; k++) {
-        range_include(&heights, shown->response[grid->dot_rows[k]]);
+        const size_t row = grid->dot_rows[k];
+        range_include(&heights, shown->kept[row] ? shown->response[row] : NAN);
     }
     return heights;
 }
@@ -282,14 +287,15 @@ lissom_status surface_write(FILE *script, const plot_format *format, const scene
         subtitle = NULL;
         status = FAIL_MEMORY(error);
     }
-    const page_plan plan = {.panels = 1,
-                            .x_names = (const char *[]){""},
-                            .y_name = shown->quantity,
-                            .y_values = status ? range_empty() : find_heights(&grid, shown),
-                            .subtitle = subtitle,
-                            .key = &(key_entry){&data_style, grid.dots_name},
-                            .key_entries = grid.dots > 0,
-                            .has_scales = true};
+    const page_plan plan = {
+        .panels = 1,
+        .x_names = (const char *[]){""},
+        .y_name = shown->quantity,
+        .y_values = status ? range_empty() : find_heights(&grid, shown),
+        .subtitle = subtitle,
+        .key = (key_entry[]){{&data_style, grid.dots_name}, {&aside_dot_style, "set aside"}},
+        .key_entries = shown->rows_aside > 0 && !format->is_text ? 2 : grid.dots > 0,
+        .has_scales = true};
     if (!status) {
         status = page_begin(&sheet, script, format, &plan, error);
     }
