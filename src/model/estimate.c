@@ -30,15 +30,20 @@ out:
 }
 
 /* Tune, solve and score on the tuning's store. */
-static lissom_status tune_and_solve(const lsm_job *job, const lsm_tuning *tuning,
+static lissom_status tune_and_solve(const lsm_job *job, const lsm_tuning *given,
                                     const lsm_inquiry *inquiry, lissom_model *self, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
-    lsm_scoring scoring = tuning->scoring;
+    lsm_tuning tuning = *given;
     double score = 0;
 
+    if (tuning.scoring.criterion->adapt != NULL) {
+        LSM_TRY(tuning.scoring.criterion->adapt(job, &tuning.scoring));
+    }
+    LSM_TRY(tune(job, &tuning, inquiry, self));
+    lsm_scoring scoring = tuning.scoring;
     scoring.final = true;
-    LSM_TRY(tune(job, tuning, inquiry, self));
+    self->lag = scoring.lag;
     LSM_TRY(lsm_fit_solve(job, &self->spec, scoring.store, &self->setting, LSM_EXACT, fit));
     LSM_TRY(lsm_score(job, &scoring, *fit, &score));
     self->criterion_value = self->criterion->value(&scoring, score);

@@ -56,6 +56,13 @@ static lissom_status read_wishes(const lsm_job *job, const lissom_options *optio
                                  lsm_noise_wishes *wishes)
 {
     const lsm_weight_function *function = lsm_weight_function_find(options->robust.text);
+    if (function == NULL && lsm_word_is(&options->tune, lsm_robust_cv.name)) {
+        if (lsm_word_is(&options->robust, "none")) {
+            return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                            "option 'robust': none does not go with tuning by robust-cv");
+        }
+        function = &lsm_myriad;
+    }
     *wishes =
         (lsm_noise_wishes){.varying = wish_of(&options->variance, "constant"),
                            .serial = wish_of(&options->correlation, "none"),
@@ -93,11 +100,18 @@ out:
     return status;
 }
 
+/* A lag with serial noise stands for block-cv. Empty if none is named. */
+static const char *named_criterion(const lissom_options *options)
+{
+    const bool implied = options->lag >= 0 && lsm_word_is(&options->correlation, "serial");
+    return lsm_word_or(&options->tune, implied ? lsm_block_cv.name : "");
+}
+
 /* Unless a criterion was named, tuning allows for the correlation that the user declared. */
 static void allow_for_series(const lissom_options *options, const lsm_noise *noise,
                              lsm_tuning *tuning)
 {
-    if (options->tune.text[0] == '\0' && lsm_word_is(&options->correlation, "serial")) {
+    if (named_criterion(options)[0] == '\0' && lsm_word_is(&options->correlation, "serial")) {
         tuning->scoring.criterion = &lsm_serial_cp;
         tuning->scoring.serial.rho = noise->rho;
         tuning->scoring.serial.points = (double)noise->series_points;
@@ -144,9 +158,9 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
         lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &inquiry.raw));
     tuning.scoring.store = inquiry.raw;
     LSM_TRY(lsm_tuning_request(job, &tuning,
-                               &(lsm_tuning_choices){options->tune.text, options->loss.text,
+                               &(lsm_tuning_choices){named_criterion(options), options->loss.text,
                                                      options->search.text, (size_t)options->folds,
-                                                     (uint64_t)options->seed}));
+                                                     (uint64_t)options->seed, (long)options->lag}));
 
     inquiry.scout = lsm_scout_start(&self->spec);
     LSM_TRY(lsm_inquire(job, &wishes, &inquiry));

@@ -181,6 +181,14 @@ static lissom_status read_criterion(const lsm_job *job, json_t *json, lissom_mod
     return self->criterion != NULL ? LISSOM_OK : damaged(job, "criterion");
 }
 
+static lissom_status read_lag(const lsm_job *job, json_t *json, lissom_model *self)
+{
+    self->lag = (size_t)json_integer_value(json);
+    return !self->criterion->takes_lag || (json_is_integer(json) && json_integer_value(json) >= 0)
+               ? LISSOM_OK
+               : damaged(job, "lag");
+}
+
 static lissom_status check_version(const lsm_job *job, json_t *root)
 {
     const char *format = NULL;
@@ -237,6 +245,7 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
     LSM_TRY(read_plugin(job, root, options, self));
     LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
     LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
+    LSM_TRY(read_lag(job, json_object_get(root, "lag"), self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
     LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
     LSM_TRY(read_fit(job, root, "slope_pilot", self, &self->slope_pilot.spec,

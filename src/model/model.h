@@ -22,6 +22,7 @@ struct lissom_model {
 
     const lsm_criterion *criterion;
     double criterion_value;
+    size_t lag; /* if the criterion takes one */
     bool tuned, at_edge;
     bool unsettled; /* reweighting did not converge */
 

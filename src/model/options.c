@@ -166,15 +166,20 @@ static const option table[] = {
       "Tune a bandwidth for each input (the default), or one multiple of each input's standard "
       "deviation.", FIT},
      parse_word, FIELD(bandwidths), 0, 0},
-    {{"tune", "reml|loo|gcv|aicc|cv|plugin",
+    {{"tune", "reml|loo|gcv|aicc|cv|robust-cv|block-cv|plugin",
       "The criterion to tune by: reml by default for LS-SVM, and aicc for the others. It is "
       "reported even if nothing is tuned.", FIT},
      parse_word, FIELD(tune), 0, 0},
     {{"folds", "V",
-      "The folds of cv; 10 by default.", FIT},
+      "The folds of cv and robust-cv; 10 by default.", FIT},
      parse_whole, FIELD(folds), 2, 10000},
+    {{"lag", "L",
+      "block-cv leaves out L values of the first input on each side of a row; found from the "
+      "residuals by default.", FIT},
+     parse_whole, FIELD(lag), 0, 1e9},
     {{"loss", "mse|mae|huber",
-      "The loss that cross-validation takes of each error; mse by default.", FIT},
+      "The loss that cross-validation takes of each error; mse by default, and mae for "
+      "robust-cv.", FIT},
      parse_word, FIELD(loss), 0, 0},
     {{"search", "auto|csa",
       "How the criterion is minimised: a scan and gradients (auto, the default), or coupled "
@@ -228,7 +233,7 @@ static const option table[] = {
 };
 // clang-format on
 
-static const lissom_options defaults = {.degree = -1, .level = 0.95};
+static const lissom_options defaults = {.degree = -1, .lag = -1, .level = 0.95};
 
 const lissom_option_info *lissom_option_at(size_t index)
 {

@@ -27,7 +27,8 @@ struct lissom_options {
     bool additive;
     lsm_text along;
     lsm_numbers bandwidth;
-    double gamma, robust_constant, degree, folds, seed, deriv, tube_terms, level, grid, threads;
+    double gamma, robust_constant, degree, folds, lag, seed, deriv, tube_terms, level, grid,
+        threads;
     lsm_plugin_source plugin; /* when it is given, `smoother` is empty */
     lissom_progress progress;
     void *progress_context;

@@ -4,7 +4,7 @@
 #include "model/places.h"
 #include "sample/interpolate.h"
 
-enum { BATCH_POINTS = 64, SPAN_NODES = 512 };
+enum { BATCH_POINTS = 64 };
 
 /* What another order of the rows can do to a sum over them. */
 static const double SUM_ROUNDING = 1e-9;
@@ -154,31 +154,6 @@ out:
     return status;
 }
 
-/* l(x, .) at the fit's nodes, a column a point, and the fit's values. */
-static lissom_status rows_at_nodes(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,
-                                   double *values, lsm_matrix rows)
-{
-    lissom_status status = LISSOM_OK;
-    const bool spanned = fit->methods->span != NULL;
-    lsm_pool pool = {0};
-    const lsm_evaluation found = {
-        .values = values,
-        .rows = spanned ? lsm_matrix_new(&pool, fit->span_size, points.rows) : rows};
-    const lsm_matrix room = lsm_matrix_new(&pool, spanned ? SPAN_NODES : 0, fit->span_size);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(fit->methods->evaluate(job, fit, points, LSM_NO_SLOPE, &found));
-    for (size_t first = 0; spanned && first < rows.rows; first += SPAN_NODES) {
-        const lsm_matrix span = lsm_rows(room, 0, lsm_min(SPAN_NODES, rows.rows - first));
-        LSM_TRY(fit->methods->span(job, fit, first, span));
-        lsm_multiply(job, 1, span, LSM_AS_IS, found.rows, LSM_AS_IS, 0,
-                     lsm_rows(rows, first, span.rows));
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
 typedef struct spreading {
     const lsm_fit *fit;
     lsm_places places;
@@ -200,8 +175,8 @@ static lissom_status spread_batch(const lsm_job *job, void *context, size_t inde
     const lsm_matrix room = lsm_matrix_new(&pool, LSM_BLOCK_ROWS, count);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(rows_at_nodes(job, self->fit, lsm_rows(self->places.points, first, count), values,
-                          at_nodes));
+    LSM_TRY(lsm_fit_rows(job, self->fit, lsm_rows(self->places.points, first, count), values,
+                         at_nodes));
     LSM_TRY(lsm_interpolant_build(job, self->fit->summary, at_nodes, &between));
     for (size_t k = 0; k < count; k++) {
         lsm_fill(self->result.rows, isnan(values[k]) ? NAN : 0,

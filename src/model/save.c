@@ -63,6 +63,9 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
         lsm_json_number(model->criterion_value), "tuned", model->tuned, "at_edge", model->at_edge,
         "unsettled", model->unsettled, "tallies", tallies_json(model->store), "working_tallies",
         model->working != model->store ? tallies_json(model->working) : json_null());
+    if (model->criterion->takes_lag) {
+        root = lsm_json_set(root, "lag", json_integer((json_int_t)model->lag));
+    }
     if (model->plugin.smoother.name != NULL) {
         root = lsm_json_set(root, "plugin", json_string(model->plugin.smoother.name));
     }

@@ -51,6 +51,10 @@ static void write_curve(FILE *out, const lissom_model *model)
         fprintf(out, "parameters as given (%s %.6g)\n", model->criterion->title,
                 model->criterion_value);
     }
+    if (model->criterion->takes_lag) {
+        fprintf(out, "        lag %zu: each block leaves out %zu value%s of %s\n", model->lag,
+                2 * model->lag + 1, model->lag > 0 ? "s" : "", model->frame.input[0].name);
+    }
     if (model->at_edge) {
         fputs("        a bandwidth is as narrow as the spacing of the data allows\n", out);
     }

@@ -104,6 +104,9 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
                         json_pack("{ss so sb sb}", "name", model->criterion->name, "value",
                                   lsm_json_number(model->criterion_value), "tuned", model->tuned,
                                   "at_edge", model->at_edge));
+    if (model->criterion->takes_lag) {
+        root = lsm_json_set(root, "lag", json_integer((json_int_t)model->lag));
+    }
     root = lsm_json_set(root, "noise", noise_json(model));
     if (model->fit->approximate) {
         root = lsm_json_set(root, "approximation",

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { SPAN_NODES = 512 };
+
 static const lsm_smoother *const smoothers[] = {&lsm_lssvm, &lsm_spline, &lsm_nadaraya_watson,
                                                 &lsm_local_poly, &lsm_priestley_chao};
 
@@ -77,4 +79,28 @@ lissom_status lsm_fit_values(const lsm_job *job, const lsm_fit *self, lsm_matrix
 {
     valuation work = {self, points, slope, values, lsm_batch_points(self->span_size)};
     return lsm_job_for(job, lsm_pieces(points.rows, work.batch), evaluate_batch, &work);
+}
+
+lissom_status lsm_fit_rows(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,
+                           double *values, lsm_matrix rows)
+{
+    lissom_status status = LISSOM_OK;
+    const bool spanned = fit->methods->span != NULL;
+    lsm_pool pool = {0};
+    const lsm_evaluation found = {
+        .values = values,
+        .rows = spanned ? lsm_matrix_new(&pool, fit->span_size, points.rows) : rows};
+    const lsm_matrix room = lsm_matrix_new(&pool, spanned ? SPAN_NODES : 0, fit->span_size);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(fit->methods->evaluate(job, fit, points, LSM_NO_SLOPE, &found));
+    for (size_t first = 0; spanned && first < rows.rows; first += SPAN_NODES) {
+        const lsm_matrix span = lsm_rows(room, 0, lsm_min(SPAN_NODES, rows.rows - first));
+        LSM_TRY(fit->methods->span(job, fit, first, span));
+        lsm_multiply(job, 1, span, LSM_AS_IS, found.rows, LSM_AS_IS, 0,
+                     lsm_rows(rows, first, span.rows));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
 }

@@ -49,6 +49,11 @@ typedef struct lsm_evaluation {
     double *doubt;   /* variance from the smoother's own prior, over sigma^2; needs `rows` */
 } lsm_evaluation;
 
+/* The points from `first` up to, but not with, `end`. */
+typedef struct lsm_stretch {
+    size_t first, end;
+} lsm_stretch;
+
 typedef struct lsm_fit_methods {
     void (*close)(lsm_fit *self);
 
@@ -60,6 +65,13 @@ typedef struct lsm_fit_methods {
 
     /* The fit and l(z, z) at each node z. */
     lissom_status (*at_nodes)(const lsm_job *job, lsm_fit *self, double *fitted, double *leverage);
+
+    /*
+     * On an exact summary: the fit at each point i without the points left_out[i]. NULL where the
+     * errors on a set V that is left out are (I - L_VV)^-1 times its residuals.
+     */
+    lissom_status (*without)(const lsm_job *job, const lsm_fit *self, const lsm_stretch *left_out,
+                             double *values);
 
     /* The gradient of the REML score in each log bandwidth and then log gamma; may be NULL. */
     lissom_status (*reml_gradient)(const lsm_job *job, lsm_fit *self, double *gradient);
@@ -141,6 +153,10 @@ double lsm_fit_sigma(const lsm_fit *self);
 /* The fit alone at any number of points, in parallel. */
 lissom_status lsm_fit_values(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                              double *values);
+
+/* l(x, .) at the fit's nodes, a column a point, and unless `values` is NULL the fit itself. */
+lissom_status lsm_fit_rows(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,
+                           double *values, lsm_matrix rows);
 
 /* How many points to evaluate at a time, so that `width` numbers for each stay near the cache. */
 static inline size_t lsm_batch_points(size_t width)

@@ -7,8 +7,9 @@
 
 #include <string.h>
 
-static const lsm_criterion *const criteria[] = {
-    &lsm_reml, &lsm_gcv, &lsm_aicc, &lsm_loo, &lsm_cv, &lsm_direct_plugin, &lsm_serial_cp};
+static const lsm_criterion *const criteria[] = {&lsm_reml,      &lsm_gcv,       &lsm_aicc,
+                                                &lsm_loo,       &lsm_cv,        &lsm_direct_plugin,
+                                                &lsm_serial_cp, &lsm_robust_cv, &lsm_block_cv};
 
 /*
  * Past this gamma times the rows, the system starts to lose digits. A search pays a small toll to

@@ -8,6 +8,8 @@
 
 typedef struct lsm_criterion lsm_criterion;
 typedef struct lsm_loss lsm_loss;
+typedef struct lsm_tuning lsm_tuning;
+typedef struct lsm_candidate lsm_candidate;
 
 /* Only the criterion and the store are always needed; the rest may start as zero. */
 typedef struct lsm_scoring {
@@ -25,7 +27,10 @@ typedef struct lsm_scoring {
     const lsm_spec *spec; /* for criteria that refit */
     size_t folds;
     uint64_t seed;
-    void *prepared; /* by the criterion, for this store */
+    size_t lag;
+    bool lag_is_given;
+    const lsm_setting *start; /* what the criterion's `start` gave, during a search */
+    void *prepared;           /* by the criterion, for this store */
 
     double bias, variance; /* the plug-in's estimate of the error is bias h^4 + variance / h */
 } lsm_scoring;
@@ -36,11 +41,17 @@ struct lsm_criterion {
     bool steady;      /* seldom has rival minima, so a coarse scan will do */
     bool reweighs;    /* it makes robust fits of its own, and so is given the raw rows */
     bool refits;      /* a score costs several fits */
-    bool takes_folds;
+    bool takes_folds, takes_lag;
     const char *default_loss; /* NULL if it takes none */
 
     /* Refuse a spec that it does not serve, and fill in its part of the scoring. May be NULL. */
     lissom_status (*request)(const lsm_job *job, lsm_scoring *scoring);
+
+    /* Fill in what depends on the rows to be scored, once outliers are dealt with. May be NULL. */
+    lissom_status (*adapt)(const lsm_job *job, lsm_scoring *scoring);
+
+    /* For a dear criterion: tune by a cheaper one, and leave only a simplex to do. May be NULL. */
+    lissom_status (*start)(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
 
     /* Set and free `prepared`, which the scores of a search share among threads. May be NULL. */
     lissom_status (*prepare)(const lsm_job *job, lsm_scoring *scoring);
@@ -56,6 +67,7 @@ struct lsm_criterion {
 };
 
 extern const lsm_criterion lsm_reml, lsm_gcv, lsm_aicc, lsm_loo, lsm_cv, lsm_direct_plugin;
+extern const lsm_criterion lsm_robust_cv, lsm_block_cv;
 
 /* NULL if there is none of that name. */
 const lsm_criterion *lsm_criterion_find(const char *name);

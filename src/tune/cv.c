@@ -1,13 +1,25 @@
-/* v-fold cross-validation: the mean loss of each fold's rows under the fit to all the others. */
+/*
+ * v-fold cross-validation: the mean loss of each fold's rows under the fit to all the others. In
+ * its robust form each training part is reweighted on its own, and held-out errors are not.
+ */
 #include "base/vector.h"
+#include "reweight/weigher.h"
 #include "tune/folds.h"
 #include "tune/loss.h"
+#include "tune/tune.h"
 
 /* The stores of up to this many folds are kept from one score to the next. */
 enum { KEPT_FOLDS = 32 };
 
+/* Rounds of reweighting: at the start of a search, at each of its settings, and for the report. */
+enum { START_ROUNDS = 4, SEARCH_ROUNDS = 2, FINAL_ROUNDS = 100 };
+
+/* In robust scales: a round that moves the fit less than this is the last. */
+static const double ROUGHLY = 0.02, CLOSELY = 1e-3;
+
 typedef struct fold {
     lsm_split split;
+    lsm_reweighted start; /* in the robust form; `training` then has its weights */
     lsm_store *training, *held_out;
 } fold;
 
@@ -18,11 +30,32 @@ typedef struct validation {
     fold *kept;
 } validation;
 
-static lissom_status open_fold(const lsm_job *job, const lsm_folds *folds, size_t index, fold *self)
+/* A setting that gives no fit is no failure: it has no score. */
+static lissom_status reweigh(const lsm_job *job, const lsm_scoring *scoring, const fold *own,
+                             const lsm_setting *setting, size_t rounds, lsm_reweighted *robust)
+{
+    const lissom_status status =
+        lsm_reweigh(job, &own->split.training, &(lsm_recipe){*scoring->spec, *setting},
+                    scoring->final ? LSM_EXACT : LSM_FOR_TUNING, rounds,
+                    scoring->final ? CLOSELY : ROUGHLY, robust);
+    return status == LISSOM_ERROR_NUMERIC ? LISSOM_OK : status;
+}
+
+static lissom_status open_fold(const lsm_job *job, const lsm_scoring *scoring, size_t index,
+                               fold *self)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_folds *folds = &((const validation *)scoring->prepared)->folds;
     lsm_folds_split(folds, index, &self->split);
-    LSM_TRY(lsm_store_create(job, &self->split.training, &self->training));
+    lsm_sample training = self->split.training;
+    if (scoring->criterion->reweighs) {
+        self->start.weigher = *scoring->weigher;
+        if (scoring->start != NULL) {
+            LSM_TRY(reweigh(job, scoring, self, scoring->start, START_ROUNDS, &self->start));
+        }
+        training = lsm_sample_adjusted(&self->split.training, lsm_weigh, &self->start.weigher);
+    }
+    LSM_TRY(lsm_store_create(job, &training, &self->training));
     LSM_TRY(lsm_store_create(job, &self->split.held_out, &self->held_out));
 out:
     return status;
@@ -32,12 +65,13 @@ static void close_fold(fold *self)
 {
     lsm_store_free(self->training);
     lsm_store_free(self->held_out);
+    lsm_reweighted_free(&self->start);
 }
 
 static lissom_status keep_fold(const lsm_job *job, void *context, size_t index)
 {
-    const validation *self = context;
-    return open_fold(job, &self->folds, index, &self->kept[index]);
+    const lsm_scoring *scoring = context;
+    return open_fold(job, scoring, index, &((const validation *)scoring->prepared)->kept[index]);
 }
 
 static lissom_status prepare(const lsm_job *job, lsm_scoring *scoring)
@@ -55,7 +89,7 @@ static lissom_status prepare(const lsm_job *job, lsm_scoring *scoring)
     self->kept = LSM_NEW(&self->pool, fold, lsm_min(self->folds.count, KEPT_FOLDS));
     LSM_TRY(lsm_pool_check(&self->pool, job));
     self->kept_count = lsm_min(self->folds.count, KEPT_FOLDS);
-    LSM_TRY(lsm_job_for(job, self->kept_count, keep_fold, self));
+    LSM_TRY(lsm_job_for(job, self->kept_count, keep_fold, scoring));
 out:
     return status;
 }
@@ -102,6 +136,34 @@ typedef struct trial {
     double *losses; /* of each fold */
 } trial;
 
+/*
+ * The fit to a fold's training part, which `made` owns; NULL if there is none. A search among many
+ * rows keeps the weights that the part had at its start, and so makes no pass over it.
+ */
+static lissom_status train(const lsm_job *job, const trial *self, const fold *own,
+                           lsm_reweighted *made, const lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_scoring *scoring = self->scoring;
+
+    if (scoring->criterion->reweighs && (scoring->final || own->split.all.rows <= LSM_FEW_ROWS)) {
+        made->weigher = own->start.weigher;
+        LSM_TRY(reweigh(job, scoring, own, self->setting,
+                        scoring->final ? FINAL_ROUNDS : SEARCH_ROUNDS, made));
+        *fit = made->fitted.fit;
+        goto out;
+    }
+    LSM_TRY(scoring->spec->smoother->open(job, scoring->spec, own->training, self->setting,
+                                          scoring->final ? LSM_EXACT : LSM_FOR_TUNING,
+                                          &made->fitted.fit));
+    if (isfinite(made->fitted.fit->rss)) {
+        LSM_TRY(made->fitted.fit->methods->finish(job, made->fitted.fit));
+        *fit = made->fitted.fit;
+    }
+out:
+    return status;
+}
+
 static lissom_status score_fold(const lsm_job *job, void *context, size_t index)
 {
     lissom_status status = LISSOM_OK;
@@ -111,22 +173,21 @@ static lissom_status score_fold(const lsm_job *job, void *context, size_t index)
     fold passing = {0};
     const fold *own = index < shared->kept_count ? &shared->kept[index] : &passing;
     const lsm_summary *held_out = NULL;
-    lsm_fit *fit = NULL;
+    lsm_reweighted made = {0};
+    const lsm_fit *fit = NULL;
     lsm_pool pool = {0};
 
     if (shared->folds.first[index] == shared->folds.first[index + 1]) {
         return LISSOM_OK;
     }
     if (own == &passing) {
-        LSM_TRY(open_fold(job, &shared->folds, index, &passing));
+        LSM_TRY(open_fold(job, scoring, index, &passing));
     }
     self->losses[index] = INFINITY;
-    LSM_TRY(scoring->spec->smoother->open(job, scoring->spec, own->training, self->setting,
-                                          scoring->final ? LSM_EXACT : LSM_FOR_TUNING, &fit));
-    if (!isfinite(fit->rss)) {
+    LSM_TRY(train(job, self, own, &made, &fit));
+    if (fit == NULL) {
         goto out;
     }
-    LSM_TRY(fit->methods->finish(job, fit));
     LSM_TRY(summarise_held_out(job, scoring, fit, own->held_out, &held_out));
     const lsm_matrix fitted = lsm_matrix_new(&pool, held_out->nodes.rows, 1);
     LSM_TRY(lsm_pool_check(&pool, job));
@@ -137,10 +198,18 @@ static lissom_status score_fold(const lsm_job *job, void *context, size_t index)
     }
     LSM_TRY(lsm_loss_total(job, scoring, own->held_out, held_out, fitted, &self->losses[index]));
 out:
-    lsm_fit_close(fit);
+    lsm_reweighted_free(&made);
     close_fold(&passing);
     lsm_pool_free(&pool);
     return status;
+}
+
+/* In losses of a usual error: on a log scale, one wild row would hide every difference. */
+static double robust_deviance(const lsm_scoring *scoring, double total)
+{
+    const lsm_loss *loss = scoring->loss;
+    const double square = lsm_square(scoring->weigher->robust.scale);
+    return 2 / loss->power * total / loss->sum(1, &square, scoring->corner);
 }
 
 static lissom_status cv_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
@@ -158,7 +227,9 @@ static lissom_status cv_score(const lsm_job *job, const lsm_scoring *scoring, ls
     for (size_t i = 0; i < folds->count; i++) {
         total += work.losses[i];
     }
-    *score = lsm_loss_score(scoring, rows, total / rows);
+    *score = scoring->criterion->reweighs && !scoring->final
+                 ? robust_deviance(scoring, total)
+                 : lsm_loss_score(scoring, rows, total / rows);
 out:
     lsm_pool_free(&pool);
     return status;
@@ -173,3 +244,55 @@ const lsm_criterion lsm_cv = {.name = "cv",
                               .release = release,
                               .score = cv_score,
                               .value = lsm_loss_value};
+
+static lissom_status check_loss(const lsm_job *job, lsm_scoring *scoring)
+{
+    return lsm_loss_is_square(scoring)
+               ? lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                          "option 'loss': robust-cv takes mae or huber, not mse")
+               : LISSOM_OK;
+}
+
+static lissom_status take_corner(const lsm_job *job, lsm_scoring *scoring)
+{
+    (void)job;
+    scoring->corner = scoring->loss->corner * scoring->weigher->robust.scale;
+    return LISSOM_OK;
+}
+
+/* The smoother's own criterion on pseudo-responses, whose gamma is ours times the mean of psi'. */
+static lissom_status start_robustly(const lsm_job *job, const lsm_tuning *tuning,
+                                    lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_weigher *weigher = tuning->scoring.weigher;
+    const lsm_sample pseudo =
+        lsm_sample_adjusted(lsm_store_sample(tuning->scoring.store), lsm_pseudo, weigher);
+    const double given = best->setting.gamma, slope = weigher->robust.mean_slope;
+    lsm_tuning first = *tuning;
+
+    first.anneal = false;
+    first.scoring = (lsm_scoring){
+        .criterion = lsm_criterion_find(tuning->spec->smoother->criterion), .spec = tuning->spec};
+    best->setting.gamma *= slope;
+    LSM_TRY(lsm_store_create(job, &pseudo, &first.scoring.store));
+    LSM_TRY(lsm_tune(job, &first, best));
+    best->setting.gamma = tuning->tune_gamma ? best->setting.gamma / slope : given;
+out:
+    lsm_store_free(first.scoring.store);
+    return status;
+}
+
+const lsm_criterion lsm_robust_cv = {.name = "robust-cv",
+                                     .title = "robust cross-validation",
+                                     .reweighs = true,
+                                     .refits = true,
+                                     .takes_folds = true,
+                                     .default_loss = "mae",
+                                     .request = check_loss,
+                                     .adapt = take_corner,
+                                     .start = start_robustly,
+                                     .prepare = prepare,
+                                     .release = release,
+                                     .score = cv_score,
+                                     .value = lsm_loss_value};

@@ -9,7 +9,7 @@ enum { GAMMA_STEPS = 24, SMALL_ROWS = 1000 };
 bool lsm_is_dear(const lsm_scoring *scoring)
 {
     const bool reads_rows = !lsm_loss_is_square(scoring) || scoring->criterion == &lsm_loo;
-    return scoring->criterion->refits ||
+    return scoring->criterion->refits || scoring->criterion->start != NULL ||
            (reads_rows && lsm_store_frame(scoring->store)->rows > LSM_FEW_ROWS);
 }
 

@@ -39,21 +39,30 @@ static lissom_status choose_folds(const lsm_job *job, size_t folds, lsm_scoring 
     return LISSOM_OK;
 }
 
-/* One scale for all candidates and all smoothers: that of the errors of LS-SVM tuned by REML. */
+lissom_status lsm_usual_fit(const lsm_job *job, lsm_store *store, lsm_fit **fit)
+{
+    static const lsm_spec spec = {.smoother = &lsm_lssvm, .kernel = "gauss", .degree = -1};
+    lissom_status status = LISSOM_OK;
+    const lsm_tuning usual = {.spec = &spec,
+                              .scoring = {.criterion = &lsm_reml, .store = store},
+                              .tune_bandwidths = true,
+                              .tune_gamma = true};
+    lsm_candidate best = {0};
+
+    LSM_TRY(lsm_tune(job, &usual, &best));
+    LSM_TRY(lsm_fit_solve(job, &spec, store, &best.setting, LSM_EXACT, fit));
+out:
+    return status;
+}
+
+/* One scale for all candidates and all smoothers. */
 static lissom_status place_corner(const lsm_job *job, lsm_scoring *scoring)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_spec spec = {.smoother = &lsm_lssvm, .kernel = lsm_gauss.name, .degree = -1};
-    const lsm_tuning usual = {.spec = &spec,
-                              .scoring = {.criterion = &lsm_reml, .store = scoring->store},
-                              .tune_bandwidths = true,
-                              .tune_gamma = true};
-    lsm_candidate pilot = {0};
     lsm_fit *fit = NULL;
     double scale = 0;
 
-    LSM_TRY(lsm_tune(job, &usual, &pilot));
-    LSM_TRY(lsm_fit_solve(job, &spec, scoring->store, &pilot.setting, LSM_EXACT, &fit));
+    LSM_TRY(lsm_usual_fit(job, scoring->store, &fit));
     LSM_TRY(lsm_robust_scale(job, scoring->store, fit, &scale));
     scoring->corner = scoring->loss->corner * fmax(scale, LEAST_SCALE);
 out:
@@ -72,7 +81,9 @@ static lissom_status choose_loss(const lsm_job *job, const char *name, lsm_scori
         return lsm_fail(job->error, LISSOM_ERROR_USAGE, "option 'loss': there is no loss '%s'",
                         name);
     }
-    return scoring->loss->corner > 0 ? place_corner(job, scoring) : LISSOM_OK;
+    /* A criterion that reweighs takes the scale of its robust fit. */
+    return scoring->loss->corner > 0 && !scoring->criterion->reweighs ? place_corner(job, scoring)
+                                                                      : LISSOM_OK;
 }
 
 static lissom_status choose_search(const lsm_job *job, const char *name, lsm_tuning *self)
@@ -103,6 +114,11 @@ lissom_status lsm_tuning_request(const lsm_job *job, lsm_tuning *self,
     self->scoring.criterion = criterion;
     self->scoring.spec = self->spec;
     self->scoring.seed = choices->seed;
+    self->scoring.lag_is_given = choices->lag >= 0;
+    self->scoring.lag = choices->lag >= 0 ? (size_t)choices->lag : 0;
+    if (choices->lag >= 0 && !criterion->takes_lag) {
+        return does_not_apply(job, "lag", &self->scoring);
+    }
     LSM_TRY(choose_search(job, choices->search, self));
     LSM_TRY(choose_folds(job, choices->folds, &self->scoring));
     LSM_TRY(choose_loss(job, choices->loss, &self->scoring));

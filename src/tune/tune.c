@@ -120,6 +120,26 @@ out:
     return status;
 }
 
+/* Score the start that a criterion gave, widened if need be until it has a score, and improve it.
+ */
+static lissom_status follow_start(const lsm_job *job, const lsm_tuning *tuning,
+                                  const double *narrowest, bool polishes, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = lsm_store_frame(tuning->scoring.store)->inputs;
+    lsm_tuning fixed = *tuning;
+
+    fixed.tune_gamma = false;
+    LSM_TRY(lsm_try(job, &fixed, best));
+    for (int step = 0; tuning->tune_bandwidths && !isfinite(best->score) && step < 40; step++) {
+        lsm_scale(inputs, 1.3, best->setting.bandwidth);
+        LSM_TRY(lsm_try(job, &fixed, best));
+    }
+    LSM_TRY(polishes ? lsm_polish(job, tuning, narrowest, best) : LISSOM_OK);
+out:
+    return status;
+}
+
 static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
@@ -141,6 +161,11 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     LSM_TRY(lsm_narrowest(job, store, narrowest));
     if (tuning->scoring.criterion->solve != NULL) {
         return follow_formula(job, tuning, narrowest, best);
+    }
+    if (tuning->scoring.criterion->start != NULL) {
+        return tuning->anneal
+                   ? lsm_anneal(job, tuning, narrowest, best)
+                   : follow_start(job, tuning, narrowest, points <= LSM_EXACT_POINTS, best);
     }
     if (additive && several && !tuning->anneal) {
         LSM_TRY(lsm_search_additive(job, tuning, narrowest, &best->setting));
@@ -185,12 +210,19 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
     const lsm_store *store = tuning->scoring.store;
     lsm_scoring given = tuning->scoring;
     lsm_tuning ready = *tuning;
+    lsm_setting start;
     lsm_store *single = NULL;
 
     if (!tuning->tune_bandwidths && !tuning->tune_gamma) {
         return LISSOM_OK;
     }
-    LSM_TRY(lsm_without_copies(job, store, &single));
+    if (given.criterion->start != NULL) {
+        LSM_TRY(given.criterion->start(job, tuning, best));
+        start = best->setting;
+        given.start = &start;
+    }
+    /* A block holds a row's copies, so they cannot predict it. */
+    LSM_TRY(given.criterion->takes_lag ? LISSOM_OK : lsm_without_copies(job, store, &single));
     if (single != NULL) {
         given.store = single;
         given.prepared = NULL;

@@ -6,27 +6,28 @@
 
 #include <stdint.h>
 
-typedef struct lsm_tuning {
+struct lsm_tuning {
     const lsm_spec *spec;
     lsm_scoring scoring;
     bool tune_bandwidths, tune_gamma;
     bool shared; /* one multiple of each input's spread */
     bool anneal; /* coupled simulated annealing in place of the scan */
-} lsm_tuning;
+};
 
 /* A setting with what is known of its fit. */
-typedef struct lsm_candidate {
+struct lsm_candidate {
     lsm_setting setting;
     double score, rss, penalised, df;
     size_t rank;
     bool capped; /* its rank was held down */
-} lsm_candidate;
+};
 
 /* What the user asked of the tuning. A word that was not given is empty, and a count 0. */
 typedef struct lsm_tuning_choices {
     const char *criterion, *loss, *search;
     size_t folds;
     uint64_t seed;
+    long lag; /* negative if it was not given */
 } lsm_tuning_choices;
 
 /* Complete a tuning whose spec and store are set, or refuse choices that do not go together. */
@@ -41,6 +42,10 @@ lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
                                const lsm_setting *setting, bool *at_edge);
 
 /* The rest serves the files of this folder. */
+
+/* LS-SVM tuned by REML, as a yardstick that is the same for every smoother. Close it also after a
+ * failure. */
+lissom_status lsm_usual_fit(const lsm_job *job, lsm_store *store, lsm_fit **fit);
 
 /* A change of score that is not worth another fit. */
 #define LSM_SLIGHT_GAIN 0.003

@@ -327,8 +327,11 @@ static void close_fit(lsm_fit *fit)
     lsm_pool_free_owner(&((lsm_local_fit *)fit)->pool);
 }
 
-const lsm_fit_methods lsm_local_methods = {
-    .close = close_fit, .at_nodes = at_nodes, .finish = finish, .evaluate = evaluate};
+const lsm_fit_methods lsm_local_methods = {.close = close_fit,
+                                           .at_nodes = at_nodes,
+                                           .without = lsm_local_without,
+                                           .finish = finish,
+                                           .evaluate = evaluate};
 
 lissom_status lsm_local_fit_solve(const lsm_job *job, lsm_local_fit *self)
 {

@@ -29,6 +29,10 @@ extern const lsm_fit_methods lsm_local_methods;
 /* With its sources and constants in place: fit at the nodes, and set rss, df and the rank. */
 lissom_status lsm_local_fit_solve(const lsm_job *job, lsm_local_fit *self);
 
+/* The method `without`. Priestley-Chao's remaining weights are scaled to sum to 1. */
+lissom_status lsm_local_without(const lsm_job *job, const lsm_fit *fit, const lsm_stretch *left_out,
+                                double *values);
+
 /*
  * The volume that each point stands for: its spacing from the one before, along every input.
  * Several inputs must form a grid, which may lack points only if the rows are not the `whole`
