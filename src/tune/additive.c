@@ -22,6 +22,9 @@ static const double NARROWEST_SHARE = 1.0 / 16;
 /* The step of a central difference, a gain that ends a descent, and one that calls for another. */
 static const double DIFFERENCE = 0.05, SETTLED = 0.03, NEW_BASIN = 0.3;
 
+/* Among many narrow bandwidths one will suit the noise, so a leap to one needs this gain. */
+static const double LEAP_GAIN = 6;
+
 typedef struct search {
     const lsm_tuning *tuning;
     const lsm_frame *frame;
@@ -226,16 +229,17 @@ static lissom_status scan_input(const lsm_job *job, search *self, size_t input)
     lissom_status status = LISSOM_OK;
     const double strength = exp(self->at[self->inputs]) * self->summary->rows;
     const double always = log_spreads(self, input, fmax(ALWAYS_SCANNED, 12 / self->summary->rows));
+    const double leap = fmin(self->at[input] - 1, log_spreads(self, input, 0.7));
     double spreads = exp2(ceil(log2(fmax(strength, 4)) / 2)), last = INFINITY;
     lsm_trial best = {self->at[input], self->score}, trial = {self->upper[input], 0};
 
     while (true) {
         LSM_TRY(try_move(job, self, input, trial.at, &trial.value));
         /* A flat term wins a tie. */
-        const double margin = trial.at < self->upper[input] ? LSM_SLIGHT_GAIN : -SETTLED;
-        best = trial.value < best.value - margin ? trial : best;
+        trial.value += trial.at >= self->upper[input] ? -SETTLED : trial.at < leap ? LEAP_GAIN : 0;
+        best = trial.value < best.value - LSM_SLIGHT_GAIN ? trial : best;
         if (trial.at <= self->lower[input] ||
-            (trial.at < always + 0.1 && !(trial.value < last - NEW_BASIN))) {
+            (trial.at < always + 0.1 && !(trial.value < last - LEAP_GAIN))) {
             break;
         }
         last = trial.value;
@@ -307,6 +311,23 @@ static lissom_status gradient_at(const lsm_job *job, void *context, const double
     return lsm_job_for(job, self->inputs + 1, difference, self);
 }
 
+static bool can_refine(const search *self)
+{
+    const lsm_tally *tally = self->summary->tally;
+    return tally->grain.form == LSM_AXES && !lsm_axes_fall_short(&tally->axes);
+}
+
+/* Whether a term is so narrow for its segments that a descent on them would be wasted. */
+static bool is_cramped(const search *self)
+{
+    bool cramped = false;
+    for (size_t j = 0; can_refine(self) && j < self->inputs; j++) {
+        const double level = lsm_axes_cut(&self->summary->tally->axes, j)->level;
+        cramped |= exp(self->at[j]) < 3 * NARROWEST_SHARE * exp2(-level);
+    }
+    return cramped;
+}
+
 static lissom_status settle(const lsm_job *job, search *self)
 {
     lissom_status status = LISSOM_OK;
@@ -321,7 +342,7 @@ static lissom_status settle(const lsm_job *job, search *self)
         for (size_t j = 0; j < self->inputs; j++) {
             LSM_TRY(scan_input(job, self, j));
         }
-        if (sweep > 0 && !(self->score < before - NEW_BASIN)) {
+        if (is_cramped(self) || (sweep > 0 && !(self->score < before - NEW_BASIN))) {
             break;
         }
         memcpy(at, self->at, sizeof at);
@@ -386,8 +407,7 @@ lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
     for (int round = 0; round < MAX_REFINEMENTS; round++) {
         LSM_TRY(summarise(job, &self, width, narrowest));
         LSM_TRY(settle(job, &self));
-        if (self.summary->tally->grain.form != LSM_AXES ||
-            lsm_axes_fall_short(&self.summary->tally->axes) || !refine(&self, width)) {
+        if (!can_refine(&self) || !refine(&self, width)) {
             break;
         }
     }
