@@ -47,12 +47,14 @@ WAVE = Curve("wave", lambda x: np.sin(4 * np.pi * x))
 PEAK = Curve("peak", lambda x: x + 1.5 * np.exp(-0.5 * ((x - 0.4) / 0.04) ** 2))
 STEP = Curve("step", lambda x: np.tanh(20 * (x - 0.6)))
 HILL = Curve("hill", lambda u, v: u * v + 2 * np.exp(-8 * (u - 0.4) ** 2 - 12 * (v - 0.6) ** 2), 2)
+SUM = Curve("sum", lambda t, u, v, *idle: np.sin(2 * np.pi * t) + 4 * (u - 0.4) ** 2 - v, 12)
 
 EVEN = Design("even", lambda uniform: uniform)
 SKEWED = Design("skewed", lambda uniform: uniform**3)
 
 LSSVM = {"smoother": "lssvm"}
 LOCAL = {"smoother": "local-poly"}
+ADDITIVE = {"additive": "true"}
 PLUG_IN = LOCAL | {"tune": "plugin"}
 
 JOBS = (
@@ -72,5 +74,8 @@ JOBS = (
     Job("local", PEAK, EVEN, 10**3, ("gam",), LOCAL),
     Job("local", PEAK, SKEWED, 10**6, ("bam",), LOCAL),
     Job("local", HILL, EVEN, 10**5, ("bam",), LOCAL),
+    Job("additive", SUM, EVEN, 300, ("gam",), ADDITIVE),
+    Job("additive", SUM, SKEWED, 10**4, ("bam",), ADDITIVE),
+    Job("additive", SUM, EVEN, 10**6, ("bam",), ADDITIVE),
     Job("plugin", WAVE, EVEN, 10**6, ("locpoly",), PLUG_IN),
 )

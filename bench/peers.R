@@ -8,8 +8,9 @@ suppressPackageStartupMessages({
 })
 setDTthreads(percent = 100)
 
-# Bases large enough for every curve in jobs.py.
+# Bases large enough for every curve in jobs.py. Past two inputs the curves are additive.
 spline_formula <- function(at) {
+  if (ncol(at) > 2) return(reformulate(sprintf("s(%s, bs = 'cr')", names(at)), "y"))
   if (ncol(at) == 1) y ~ s(x1, bs = "cr", k = 40) else y ~ te(x1, x2, k = 10)
 }
 
