@@ -52,7 +52,7 @@ def median_seconds(command: Command, budget: float) -> float:
 
 def measure_lissom(job: Job, sample: Sample, build: Path, budget: float) -> Measurement:
     curve = sample.folder / "curve.csv"
-    flags = chain.from_iterable((f"--{name}", value) for name, value in job.options.items())
+    flags = (f"--{name}={value}" for name, value in job.options.items())
     command: Command = [
         *(build / "lissom", "fit", sample.data.csv, "-y", "y"),
         *("--at", sample.at.csv, "--curve", curve),

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { MAX_TERM_RANK = 400, MAX_SWEEPS = 5, MAX_REFINEMENTS = 8 };
+enum { MAX_TERM_RANK = 400, MAX_SWEEPS = 5, MAX_REFINEMENTS = 8, GAMMA_RISE = 4 };
 
 /* In spreads: the narrowest bandwidth that a scan tries without a sign of gain. */
 static const double ALWAYS_SCANNED = 1.0 / 16;
@@ -193,7 +193,7 @@ static lissom_status rebuild(const lsm_job *job, search *self, size_t from, size
     lissom_status status = LISSOM_OK;
     const size_t rows = design_rows(self->summary);
     lsm_pool old = self->pool;
-    lsm_matrix terms[LISSOM_MAX_INPUTS];
+    lsm_matrix terms[LISSOM_MAX_INPUTS] = {{0}};
     size_t rank = 0;
 
     self->pool = (lsm_pool){0};
@@ -254,14 +254,17 @@ out:
     return status;
 }
 
-/* Follow gamma downhill, in steps of a factor e, at the bandwidths as they stand. */
+/*
+ * Follow gamma downhill, in steps of a factor e. It rises only so far, or it would strain a wide
+ * kernel to follow a wiggle that the sweep is about to find.
+ */
 static lissom_status walk_gamma(const lsm_job *job, search *self)
 {
     lissom_status status = LISSOM_OK;
     const size_t last = self->inputs;
+    const double highest = fmin(self->upper[last], self->at[last] + GAMMA_RISE);
     for (int way = -1; way <= 1; way += 2) {
-        while (self->at[last] + way >= self->lower[last] &&
-               self->at[last] + way <= self->upper[last]) {
+        while (self->at[last] + way >= self->lower[last] && self->at[last] + way <= highest) {
             double score;
             LSM_TRY(try_gamma(job, self, self->at[last] + way, &score));
             if (!(score < self->score - NEW_BASIN)) {
