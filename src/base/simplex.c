@@ -51,7 +51,9 @@ lissom_status lsm_minimise_simplex(const lsm_job *job, const lsm_surface *surfac
     gsl_multimin_fminimizer *simplex =
         gsl_multimin_fminimizer_alloc(gsl_multimin_fminimizer_nmsimplex2, size);
 
-    pool.failed |= simplex == NULL;
+    if (simplex == NULL) {
+        LSM_TRY(lsm_fail_memory(job->error));
+    }
     LSM_TRY(lsm_pool_check(&pool, job));
     for (size_t i = 0; i < size; i++) {
         steps[i] = at[i] + step > surface->upper[i] ? -step : step;

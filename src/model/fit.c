@@ -108,11 +108,13 @@ static const char *named_criterion(const lissom_options *options)
 }
 
 /* Unless a criterion was named, tuning allows for the correlation that the user declared. */
-static void allow_for_series(const lissom_options *options, const lsm_noise *noise,
+static void allow_for_series(const lissom_options *options, const lsm_inquiry *inquiry,
                              lsm_tuning *tuning)
 {
+    const lsm_noise *noise = &inquiry->noise;
     if (named_criterion(options)[0] == '\0' && lsm_word_is(&options->correlation, "serial")) {
         tuning->scoring.criterion = &lsm_serial_cp;
+        tuning->scoring.serial.df = inquiry->fitted.fit->df;
         tuning->scoring.serial.rho = noise->rho;
         tuning->scoring.serial.points = (double)noise->series_points;
         tuning->scoring.serial.variance =
@@ -153,6 +155,11 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     self->frame.additive = options->additive;
     LSM_TRY(lsm_model_own_names(job, self));
     LSM_TRY(choose_smoother(job, options, self));
+    if (self->spec.smoother == &lsm_priestley_chao && wishes.outliers != LSM_NEVER) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'robust' does not apply to priestley-chao, which weights a row by "
+                        "its spacing alone");
+    }
     LSM_TRY(read_setting(job, options, self, &tuning, &self->setting));
     LSM_TRY(
         lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &inquiry.raw));
@@ -165,7 +172,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     inquiry.scout = lsm_scout_start(&self->spec);
     LSM_TRY(lsm_inquire(job, &wishes, &inquiry));
     self->noise = inquiry.noise;
-    allow_for_series(options, &self->noise, &tuning);
+    allow_for_series(options, &inquiry, &tuning);
     LSM_TRY(lsm_estimate_solve(job, &tuning, &inquiry, self));
     LSM_TRY(settle(job, &inquiry, self));
 out:

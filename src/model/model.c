@@ -127,7 +127,9 @@ double lsm_model_gamma(const lissom_model *self)
 double lsm_model_sigma(const lissom_model *self)
 {
     const lsm_robust *robust = &self->noise.robust;
-    return (robust->function != NULL ? robust->scale : lsm_fit_sigma(self->fit)) *
+    return (robust->function != NULL        ? robust->scale
+            : self->noise.series_points > 0 ? self->noise.row_sigma
+                                            : lsm_fit_sigma(self->fit)) *
            self->frame.unit * sqrt(self->frame.weight_unit);
 }
 

@@ -220,7 +220,7 @@ static lissom_status find_serial(const lsm_job *job, lsm_inquiry *self)
         series.tally.grain.rho = 0.5;
         LSM_TRY(adopt_series(job, &series, self));
     }
-    LSM_TRY(lsm_series_estimate(job, frame, &self->scout.flexible, &series));
+    LSM_TRY(lsm_series_estimate(job, frame, &self->scout.flexible, true, &series));
     LSM_TRY(adopt_series(job, &series, self));
 out:
     lsm_tally_free(&series.tally);
@@ -231,7 +231,7 @@ out:
 static double freedom(const lsm_inquiry *self)
 {
     const lsm_noise *noise = &self->noise;
-    double shares = 1;
+    double shares = is_robust(self) ? 2.5 : 1;
     for (size_t k = 0; k < noise->variance.count; k++) {
         shares += noise->variance.terms[k].df - 1;
     }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Enough points for a curve of some hundred degrees of freedom, and few enough to be quick. */
-enum { MOST_POINTS = 2048, FIRST_LEVEL = 9 };
+enum { MOST_POINTS = 2048, FIRST_LEVEL = 9, RUN = 3, FEWEST_RUNS = 40 };
 
 /* Cells that a pass has filled already give bins without another. */
 static lissom_status bin_cells(const lsm_job *job, const lsm_summary *summary, lsm_tally *bins)
@@ -67,6 +67,18 @@ out:
     return status;
 }
 
+/* Each point is one observation; what lies within it is kept apart. */
+static void count_once(lsm_series *self)
+{
+    for (size_t i = 0; i < self->tally.points.count; i++) {
+        lsm_point *point = lsm_list_at(&self->tally.points, i);
+        self->within += point->scatter;
+        self->within_freedom += point->count - 1;
+        point->count = 1;
+        point->scatter = 0;
+    }
+}
+
 lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self)
 {
     lissom_status status = LISSOM_OK;
@@ -82,13 +94,7 @@ lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series
         merge_runs(points, MOST_POINTS);
     }
     self->tally.grain.form = LSM_SERIES;
-    for (size_t i = 0; i < points->count; i++) {
-        lsm_point *point = lsm_list_at(points, i);
-        self->within += point->scatter;
-        self->within_freedom += point->count - 1;
-        point->count = 1;
-        point->scatter = 0;
-    }
+    count_once(self);
 out:
     return status;
 }
@@ -110,6 +116,7 @@ typedef struct search {
     lsm_series *series;
     const lsm_spec *spec;
     lsm_candidate fit;
+    bool declared;
 } search;
 
 /* REML at rho = tanh(at), and at the best gamma. */
@@ -124,6 +131,9 @@ static lissom_status score_rho(const lsm_job *job, void *context, double at, dou
     LSM_TRY(lsm_series_store(job, self->frame, self->series, &tuning.scoring.store));
     LSM_TRY(lsm_try(job, &tuning, &self->fit));
     *score = self->fit.score + lsm_store_exact(tuning.scoring.store)->log_det;
+    if (at != 0 || self->declared) {
+        *score += 3 * fmax(0, self->fit.df - (double)self->series->tally.points.count / 4);
+    }
 out:
     lsm_store_free(tuning.scoring.store);
     return status;
@@ -140,13 +150,13 @@ static double scale_evidence(const lsm_series *self, double between)
            freedom * log(between / freedom) - inside * log(self->within / inside);
 }
 
-lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
-                                  const lsm_recipe *curve, lsm_series *self)
+static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const lsm_recipe *curve,
+                              bool declared, lsm_series *self)
 {
-    static const double grid[] = {-2, -1, -0.4, 0, 0.4, 0.9, 1.5, 2.3};
+    static const double grid[] = {-1.5, -0.9, -0.4, 0, 0.4, 0.9, 1.5, 2.3};
     enum { COUNT = sizeof grid / sizeof grid[0], ZERO = 3 };
     lissom_status status = LISSOM_OK;
-    search work = {frame, self, &curve->spec, {.setting = curve->setting}};
+    search work = {frame, self, &curve->spec, {.setting = curve->setting}, declared};
     lsm_trial trials[COUNT];
     double between = 0;
     int best = ZERO;
@@ -169,8 +179,55 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
         work.fit.setting = curve->setting;
         LSM_TRY(lsm_minimise_bracket(job, score_rho, &work, trials + best - 1, 0.1, &found));
     }
-    self->tally.grain.rho = tanh(found.at);
+    work.fit.setting = curve->setting;
+    LSM_TRY(score_rho(job, &work, found.at, &found.value));
+    self->variance = work.fit.penalised / ((double)self->tally.points.count - 1);
+    self->long_run = self->variance * exp(2 * found.at);
     self->evidence = trials[ZERO].value - found.value + scale_evidence(self, between);
 out:
+    return status;
+}
+
+/*
+ * Noise that is partly white, or that has a long memory, holds more at low frequencies than its
+ * first lag tells. Runs of points are nearer to AR(1), and are taken when they show clearly more.
+ */
+lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
+                                  const lsm_recipe *curve, bool declared, lsm_series *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_series runs = {0};
+
+    LSM_TRY(estimate(job, frame, curve, declared, self));
+    runs = *self;
+    runs.tally = lsm_tally_start(frame->inputs, self->tally.grain);
+    while (frame->inputs == 1 && self->tally.grain.rho > 0 && (declared || self->evidence > 4)) {
+        const lsm_tally *last = runs.tally.points.count > 0 ? &runs.tally : &self->tally;
+        lsm_tally merged;
+        if (last->points.count < RUN * FEWEST_RUNS) {
+            break;
+        }
+        LSM_TRY(lsm_tally_thin(job, last, SIZE_MAX, &merged));
+        lsm_tally_free(&runs.tally);
+        runs.tally = merged;
+        merge_runs(&runs.tally.points, lsm_pieces(merged.points.count, RUN));
+        count_once(&runs);
+        LSM_TRY(estimate(job, frame, curve, false, &runs));
+        const double error =
+            sqrt(4 * exp(2 * atanh(runs.tally.grain.rho)) / (double)runs.tally.points.count);
+        /* A run's mean cannot vary more than its points do, unless the curve was taken for noise.
+         */
+        const double length = (double)self->tally.points.count / (double)runs.tally.points.count;
+        if (log(runs.long_run / self->long_run) > 0.15 + error &&
+            runs.variance < 1.2 * length * self->variance) {
+            const double evidence = fmax(self->evidence, runs.evidence);
+            lsm_tally_free(&self->tally);
+            *self = runs;
+            self->evidence = evidence;
+            runs.tally = lsm_tally_start(frame->inputs, self->tally.grain);
+        }
+    }
+out:
+    lsm_tally_free(&runs.tally);
     return status;
 }

@@ -12,15 +12,19 @@
 typedef struct lsm_series {
     lsm_tally tally;               /* of the form LSM_SERIES */
     double within, within_freedom; /* the sum of squares inside its points */
+    double variance, long_run;     /* of the noise at weight 1: in all, and at low frequencies */
     double evidence;               /* twice the log likelihood ratio against independent noise */
 } lsm_series;
 
 /* Free its tally also after a failure. */
 lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self);
 
-/* Find the tally's rho, and the evidence, by REML jointly with the smoothness of `curve`. */
+/*
+ * Find the tally's rho, and the evidence, by REML jointly with the smoothness of `curve`. If the
+ * correlation was `declared`, a curve that follows the wiggles instead is no reading at any rho.
+ */
 lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
-                                  const lsm_recipe *curve, lsm_series *self);
+                                  const lsm_recipe *curve, bool declared, lsm_series *self);
 
 /* A store on which every fit is by generalised least squares. */
 lissom_status lsm_series_store(const lsm_job *job, const lsm_frame *frame, const lsm_series *self,

@@ -6,8 +6,9 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
+#include <string.h>
 
-enum { TRIAL_REACH = 5, LONGEST_REACH = 25 };
+enum { TRIAL_REACH = 5, END_REACH = 7, LONGEST_REACH = 25 };
 
 /* A residual of this many scales counts as an outlier while the window is chosen. */
 static const double FAR = 4;
@@ -24,21 +25,22 @@ double lsm_guide_at(const lsm_guide *self, double x)
 
 /*
  * At each distinct x, the median of at least 2 reach + 1 rows around it. Tied rows come in
- * together, having no order; near an end the window keeps its length, so that outliers there are
+ * together, having no order; near an end the window is longer, so that outliers there are
  * outvoted.
  */
 static void run_median(size_t rows, const double *x, const double *y, size_t reach, double *room,
                        lsm_guide *self)
 {
-    const size_t length = lsm_min(rows, 2 * reach + 1);
+    const size_t end_reach = lsm_max(reach, lsm_min(END_REACH, rows / 20));
     self->count = 0;
     for (size_t start = 0, end; start < rows; start = end) {
         for (end = start + 1; end < rows && x[end] == x[start];) {
             end++;
         }
         const size_t middle = (start + end) / 2;
-        size_t low = lsm_min(middle > reach ? middle - reach : 0, rows - length),
-               high = low + length;
+        const size_t own = lsm_min(middle, rows - 1 - middle) < end_reach ? end_reach : reach;
+        const size_t length = lsm_min(rows, 2 * own + 1);
+        size_t low = lsm_min(middle > own ? middle - own : 0, rows - length), high = low + length;
         while (low > 0 && x[low - 1] == x[low]) {
             low--;
         }
@@ -69,6 +71,42 @@ static double far_share(const lsm_guide *self, size_t rows, const double *x, con
     return (fmax(above, below) + 1) / (double)rows;
 }
 
+/* Half the step between the two commonest values, if each is common. `y` is sorted in place. */
+static double rounding_scale(size_t rows, double *y)
+{
+    size_t longest[2] = {0};
+    double value[2] = {0};
+
+    lsm_sort(rows, y);
+    for (size_t start = 0, end; start < rows; start = end) {
+        for (end = start + 1; end < rows && y[end] == y[start];) {
+            end++;
+        }
+        const size_t rarer = longest[0] < longest[1] ? 0 : 1;
+        if (end - start > longest[rarer]) {
+            longest[rarer] = end - start;
+            value[rarer] = y[start];
+        }
+    }
+    const size_t both = longest[0] + longest[1], fewer = lsm_min(longest[0], longest[1]);
+    /* One level and a code for a missing value are no such pair: there are values between. */
+    const bool adjacent = lsm_knots_below(y, rows, fmax(value[0], value[1])) -
+                              lsm_knots_below(y, rows, fmin(value[0], value[1])) <=
+                          lsm_max(longest[0], longest[1]);
+    return adjacent && fewer > 1 + rows / 8 && 3 * both > rows ? fabs(value[1] - value[0]) / 2 : 0;
+}
+
+/* From second differences of sorted rows, which no fit has touched; outliers inflate it up to 3
+ * times. */
+static double rough_scale(size_t rows, const double *y, const double *w, double *room)
+{
+    for (size_t i = 1; i + 1 < rows; i++) {
+        room[i - 1] =
+            fabs(y[i - 1] - 2 * y[i] + y[i + 1]) / sqrt(1 / w[i - 1] + 4 / w[i] + 1 / w[i + 1]);
+    }
+    return LSM_MAD_TO_SIGMA * lsm_median(rows - 2, room);
+}
+
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                               lsm_guide *self)
 {
@@ -80,17 +118,24 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     LSM_TRY(lsm_sample_glimpse(job, &passing, sample, &glimpse));
     const size_t rows = glimpse.rows;
     double *x = lsm_column(glimpse, 0), *y = lsm_column(glimpse, inputs);
-    double *room = lsm_column(glimpse, inputs + 1);
-    *self = (lsm_guide){1, LSM_NEW(pool, double, rows + 1), LSM_NEW(pool, double, rows + 1)};
+    double *w = lsm_column(glimpse, inputs + 1), *room = LSM_NEW(&passing, double, rows);
+    *self = (lsm_guide){
+        .count = 1, .x = LSM_NEW(pool, double, rows + 1), .y = LSM_NEW(pool, double, rows + 1)};
+    LSM_TRY(lsm_pool_check(&passing, job));
     LSM_TRY(lsm_pool_check(pool, job));
+    memcpy(room, y, rows * sizeof *y);
+    self->least_scale = rounding_scale(rows, room);
     if (inputs > 1 || rows < 3) {
         self->y[0] = lsm_median(rows, y);
         goto out;
     }
+    memcpy(room, x, rows * sizeof *x);
+    gsl_sort2(room, 1, w, 1, rows);
     gsl_sort2(x, 1, y, 1, rows);
+    self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);
     const double share = fmin(0.4, far_share(self, rows, x, y, room));
-    unsigned reach = 2;
+    unsigned reach = rows >= 60 ? 3 : 2;
     /* Outliers must be unlikely to make a majority of any window by chance. */
     while (reach < lsm_min(LONGEST_REACH, rows / 10) &&
            (double)rows * gsl_cdf_binomial_Q(reach, share, 2 * reach + 1) > 0.03) {

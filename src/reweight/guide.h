@@ -7,6 +7,12 @@
 typedef struct lsm_guide {
     size_t count; /* 1 for a constant */
     double *x, *y;
+
+    /*
+     * A robust scale below this has collapsed: onto the commonest value of a rounded response, or
+     * onto half of the rows, which a fit has come to interpolate.
+     */
+    double least_scale;
 } lsm_guide;
 
 /* From a glimpse of the rows. The window is as short as the share of outliers allows. */

@@ -136,7 +136,10 @@ lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, ls
     if (!self->keeps_scale) {
         double deviation = 0;
         LSM_TRY(lsm_median_deviation(job, count, work.r, &deviation));
-        const double scale = fmax(LEAST_SCALE, LSM_MAD_TO_SIGMA * deviation * robust->scale);
+        /* A local scale is relative to the quietest rows, and can be far below that of most. */
+        const double typical = self->variance != NULL ? sqrt(lsm_variance_mean(self->variance)) : 1;
+        const double scale = fmax(fmax(LEAST_SCALE, self->guide->least_scale / typical),
+                                  LSM_MAD_TO_SIGMA * deviation * robust->scale);
         lsm_scale(count, robust->scale / scale, work.r);
         robust->scale = scale;
     }

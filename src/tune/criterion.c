@@ -106,8 +106,10 @@ static lissom_status gcv_score(const lsm_job *job, const lsm_scoring *scoring, l
     if (!lsm_loss_is_square(scoring)) {
         LSM_TRY(lsm_loss_of_fit(job, scoring, fit, false, &total));
     }
-    /* Near interpolation the ratio is rounding over rounding. */
-    *score = left > 1e-4 ? lsm_loss_score(scoring, rows, total / rows / (left * left)) : INFINITY;
+    /* Near interpolation the ratio has a false minimum, and then is rounding over rounding. */
+    *score = left > (scoring->final ? 1e-4 : 0.1)
+                 ? lsm_loss_score(scoring, rows, total / rows / (left * left))
+                 : INFINITY;
 out:
     return status;
 }

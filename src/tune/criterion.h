@@ -19,10 +19,10 @@ typedef struct lsm_scoring {
 
     const struct lsm_weigher *weigher; /* for a criterion that reweighs: where to start from */
     struct {
-        double rho, points, variance;
-    } serial;             /* the noise, for a criterion that is told it */
-    const lsm_loss *loss; /* NULL for squares */
-    double corner;        /* of a loss that has one */
+        double rho, points, variance, df; /* df is that of a generalised least-squares fit */
+    } serial;                             /* the noise, for a criterion that is told it */
+    const lsm_loss *loss;                 /* NULL for squares */
+    double corner;                        /* of a loss that has one */
 
     const lsm_spec *spec; /* for criteria that refit */
     size_t folds;

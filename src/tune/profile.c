@@ -51,7 +51,7 @@ static lissom_status profile_gamma(const lsm_job *job, profile *self, double *sc
     const double rise = self->scoring->criterion->steady ? 2 : INFINITY;
     const int start =
         (int)lsm_clamp((log(self->fit->setting.gamma) - lowest) / step, 1, GAMMA_STEPS);
-    lsm_trial trials[GAMMA_STEPS + 1];
+    lsm_trial trials[GAMMA_STEPS + 1] = {{0}};
     int best = start;
 
     for (int way = -1; way <= 1; way += 2) {

@@ -14,11 +14,14 @@ static lissom_status cp_score(const lsm_job *job, const lsm_scoring *scoring, ls
 {
     const double rho = scoring->serial.rho, points = scoring->serial.points;
     (void)job;
-    /* The noise's variance is only an estimate, so a fit near interpolation is not to be trusted.
-     */
-    *score = 2 * fit->df > points ? INFINITY
-                                  : fit->rss / (scoring->serial.variance + LSM_TINY_LOSS) +
-                                        2 * fit->df * lsm_serial_inflation(rho, points, fit->df);
+    *score = fit->rss / (scoring->serial.variance + LSM_TINY_LOSS) +
+             2 * fit->df * lsm_serial_inflation(rho, points, fit->df);
+    /* At a high rho more wiggles cost next to nothing, so the least error in the model would buy
+     * them. */
+    if (!scoring->final) {
+        *score += lsm_square(fmax(0, fit->df - 1.5 * scoring->serial.df - 1)) *
+                  lsm_serial_inflation(fabs(rho), points, 1);
+    }
     return LISSOM_OK;
 }
 

@@ -81,3 +81,12 @@ def test_the_band_holds_among_outliers(bias):
 def test_a_constant_needs_a_function_that_has_one():
     with pytest.raises(Refused, match="robust-constant"):
         fit(*dense.sample(0, 50), robust="hampel", robust_constant=2)
+
+
+def test_the_scale_does_not_collapse():
+    """Neither onto the commonest of a few rounded values, nor under a run of outliers at an end."""
+    for sample in range(20):
+        x, y, at, truth = Setting("wave", 200, 0.35, design="even").draw(sample)
+        assert error(fit(x, np.round(y), **MYRIAD), at, truth) < 0.2
+        y[-4:] += 20
+        assert fit(x, y, **MYRIAD).summary["df"] < 20
