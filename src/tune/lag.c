@@ -8,6 +8,9 @@
 
 enum { MOST_BANDWIDTHS = 200, QUIET_LAGS = 3 };
 
+/* Longer lags than this are tried in steps that grow, so that the cost stays near linear. */
+enum { EVERY_LAG = 512 };
+
 /* In bandwidths: where the kernel is cut off. In usual spacings: the narrowest bandwidth. */
 static const double REACH = 4.5, NARROWEST = 2;
 
@@ -18,9 +21,10 @@ typedef struct series {
 
 static series series_new(lsm_pool *pool, size_t room)
 {
-    const lsm_matrix all = lsm_matrix_new(pool, room, 3);
-    return pool->failed ? (series){0}
-                        : (series){0, all.values, lsm_column(all, 1), lsm_column(all, 2)};
+    series self = {.x = LSM_NEW(pool, double, room)};
+    self.weight = LSM_NEW(pool, double, room);
+    self.mean = LSM_NEW(pool, double, room);
+    return self;
 }
 
 /* Join the values within `width` of the first of each run. */
@@ -149,8 +153,11 @@ static size_t first_quiet_lag(size_t count, double *errors)
     }
     const double limit = 1.96 / sqrt((double)count) * lsm_dot(count, errors, errors);
     size_t start = 1;
-    for (size_t lag = 1; lag < start + QUIET_LAGS && start < count / 10; lag++) {
-        start = fabs(lsm_dot(count - lag, errors, errors + lag)) > limit ? lag + 1 : start;
+    for (size_t lag = 1, quiet = 0; quiet < QUIET_LAGS && start < count / 10;) {
+        const bool correlated = fabs(lsm_dot(count - lag, errors, errors + lag)) > limit;
+        lag += 1 + lag / EVERY_LAG;
+        quiet = correlated ? 0 : quiet + 1;
+        start = correlated ? lag : start;
     }
     return lsm_min(start, count / 10);
 }
