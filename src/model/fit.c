@@ -114,7 +114,8 @@ static void allow_for_series(const lissom_options *options, const lsm_inquiry *i
     const lsm_noise *noise = &inquiry->noise;
     if (named_criterion(options)[0] == '\0' && lsm_word_is(&options->correlation, "serial")) {
         tuning->scoring.criterion = &lsm_serial_cp;
-        tuning->scoring.serial.df = inquiry->fitted.fit->df;
+        tuning->scoring.serial.df =
+            fmin(inquiry->fitted.fit->df, (double)noise->series_points / 10);
         tuning->scoring.serial.rho = noise->rho;
         tuning->scoring.serial.points = (double)noise->series_points;
         tuning->scoring.serial.variance =

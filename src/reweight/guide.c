@@ -6,6 +6,7 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 enum { TRIAL_REACH = 5, END_REACH = 7, LONGEST_REACH = 25 };
@@ -71,7 +72,7 @@ static double far_share(const lsm_guide *self, size_t rows, const double *x, con
     return (fmax(above, below) + 1) / (double)rows;
 }
 
-/* Half the step between the two commonest values, if each is common. `y` is sorted in place. */
+/* Most of the step between the two commonest values, if each is common. `y` is sorted in place. */
 static double rounding_scale(size_t rows, double *y)
 {
     size_t longest[2] = {0};
@@ -93,18 +94,19 @@ static double rounding_scale(size_t rows, double *y)
     const bool adjacent = lsm_knots_below(y, rows, fmax(value[0], value[1])) -
                               lsm_knots_below(y, rows, fmin(value[0], value[1])) <=
                           lsm_max(longest[0], longest[1]);
-    return adjacent && fewer > 1 + rows / 8 && 3 * both > rows ? fabs(value[1] - value[0]) / 2 : 0;
+    return adjacent && fewer > 1 + rows / 8 && 3 * both > rows ? 0.7 * fabs(value[1] - value[0])
+                                                               : 0;
 }
 
-/* From second differences of sorted rows, which no fit has touched; outliers inflate it up to 3
- * times. */
+/* From the smallest sixth of the second differences of sorted rows, which few outliers reach. */
 static double rough_scale(size_t rows, const double *y, const double *w, double *room)
 {
     for (size_t i = 1; i + 1 < rows; i++) {
         room[i - 1] =
             fabs(y[i - 1] - 2 * y[i] + y[i + 1]) / sqrt(1 / w[i - 1] + 4 / w[i] + 1 / w[i + 1]);
     }
-    return LSM_MAD_TO_SIGMA * lsm_median(rows - 2, room);
+    return gsl_stats_select(room, 1, rows - 2, (rows - 2) / 6) /
+           gsl_cdf_ugaussian_Pinv(0.5 + 1.0 / 12);
 }
 
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,

@@ -126,6 +126,7 @@ lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, ls
     gathering work = {.r = LSM_NEW(&pool, double, rows->data->rows),
                       .share = lsm_pieces(rows->data->rows, parts)};
     size_t count = 0;
+    bool tunes = self->tunes_constant;
 
     robust->scale = robust->scale > 0 ? robust->scale : 1;
     LSM_TRY(lsm_pool_check(&pool, job));
@@ -140,10 +141,15 @@ lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, ls
         const double typical = self->variance != NULL ? sqrt(lsm_variance_mean(self->variance)) : 1;
         const double scale = fmax(fmax(LEAST_SCALE, self->guide->least_scale / typical),
                                   LSM_MAD_TO_SIGMA * deviation * robust->scale);
+        /* A small constant would seek the commonest value all the same. */
+        if (tunes && scale > LSM_MAD_TO_SIGMA * deviation * robust->scale) {
+            robust->constant = robust->function->most;
+            tunes = false;
+        }
         lsm_scale(count, robust->scale / scale, work.r);
         robust->scale = scale;
     }
-    lsm_robust_calibrate(robust, count, work.r, self->tunes_constant);
+    lsm_robust_calibrate(robust, count, work.r, tunes);
     self->aside = 0;
     for (size_t i = 0; i < count; i++) {
         self->aside += lsm_robust_weight(robust, work.r[i]) < LSM_ASIDE;
