@@ -72,7 +72,9 @@ NOISES: dict[str, Callable[[Random, Array], Array]] = {
     "burst": lambda rng, x: (0.4 + 1.8 * peak(x, 0.5, 0.15)) * rng.standard_normal(len(x)),
     "serial": lambda rng, x: autoregressive(rng, x, 0.5),
     "sticky": lambda rng, x: autoregressive(rng, x, 0.8),
-    "veiled": lambda rng, x: (autoregressive(rng, x, 0.9) + rng.standard_normal(len(x))) / np.sqrt(2),
+    "veiled": lambda rng, x: (
+        (autoregressive(rng, x, 0.9) + rng.standard_normal(len(x))) / np.sqrt(2)
+    ),
     "zigzag": lambda rng, x: autoregressive(rng, x, -0.5),
     "outliers": lambda rng, x: spoiled(rng, rng.standard_normal(len(x)), 0.08),
     "heavy": lambda rng, x: rng.standard_t(3, len(x)) / np.sqrt(3),

@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +120,10 @@ int main(int count, char **words)
     /* A closed pipe or a limit on file size then fails the write, and can be cleaned up after. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* Tuning frees and takes the same few megabytes many times; returning them costs page faults.
+     */
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
 
     lissom_error error;
     arguments call;

@@ -27,6 +27,8 @@ lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
     return LISSOM_OK;
 }
 
+enum { POSTERIOR_BATCH = 50 };
+
 typedef struct banding {
     const lsm_band *band;
     lsm_matrix points;
@@ -76,7 +78,9 @@ lissom_status lsm_band_evaluate(const lsm_job *job, const lsm_band *self, lsm_ma
                                 double *centre, double *se)
 {
     const bool local = self->process->posterior != NULL;
-    banding work = {self, points, centre, se, lsm_batch_points(local ? 0 : self->process->size)};
+    banding work = {self, points, centre, se,
+                    local ? lsm_max(POSTERIOR_BATCH, points.rows / 256)
+                          : lsm_batch_points(self->process->size)};
     return lsm_job_for(job, lsm_pieces(points.rows, work.batch),
                        local ? evaluate_posteriors : evaluate_batch, &work);
 }

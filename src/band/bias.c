@@ -28,6 +28,9 @@ lsm_colour lsm_textbook_colour(const lsm_estimate *estimate)
 {
     const lsm_noise *noise = estimate->noise;
     const lsm_fit *fit = estimate->fit;
+    if (estimate->on_working) {
+        return (lsm_colour){.sigma = noise->sigma, .nu = noise->nu};
+    }
     if (lsm_noise_is_plain(noise)) {
         return (lsm_colour){.sigma = lsm_fit_sigma(fit),
                             .nu = fmax(0.5, fit->summary->rows - fit->df)};

@@ -14,6 +14,7 @@ typedef struct lsm_estimate {
     const lsm_recipe *slope_pilot;
     lsm_store *working; /* the pilots' */
     const lsm_noise *noise;
+    bool on_working; /* the fit too is to the working rows */
 } lsm_estimate;
 
 /* A process, with what it rests on. Starts as {0}. */

@@ -1,6 +1,7 @@
 #include "band/path.h"
 
 #include "band/direction.h"
+#include "base/parallel.h"
 #include "base/vector.h"
 
 enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
@@ -14,6 +15,8 @@ static const double MEASURED_DF = 100;
 typedef struct path {
     const lsm_process *process;
     int slope;
+    const double *x;
+    double *lengths; /* from each x to the next */
 } path;
 
 /* The length of T between the points x, whose steps are cut finer until each is a short arc. */
@@ -48,8 +51,11 @@ out:
 
 /* The same length from the speed of T, which local moments give, at the middles of `steps` steps.
  */
-static double local_length(const path *self, double from, double to, size_t steps)
+static void local_length(void *context, size_t stretch)
 {
+    const path *self = context;
+    const size_t steps = 1 + (size_t)fmin(self->process->df / 25, 30);
+    const double from = self->x[stretch], to = self->x[stretch + 1];
     const double step = (to - from) / (double)steps, nudge = 1e-3 * step;
     double length = 0;
     for (size_t k = 0; k < steps && step > 0; k++) {
@@ -59,7 +65,7 @@ static double local_length(const path *self, double from, double to, size_t step
             at.change_variance / at.variance - lsm_square(at.covariance / at.variance);
         length += turn > 0 ? sqrt(turn) * step / nudge : 0;
     }
-    return length;
+    self->lengths[stretch] = length;
 }
 
 lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, int slope,
@@ -67,8 +73,8 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
 {
     lissom_status status = LISSOM_OK;
     const lsm_matrix nodes = process->summary->nodes;
-    const path self = {.process = process, .slope = slope};
-    double x[EVEN_STEPS + 1 + NODE_STEPS];
+    double x[EVEN_STEPS + 1 + NODE_STEPS], lengths[EVEN_STEPS + NODE_STEPS];
+    path self = {process, slope, x, lengths};
 
     /* Even steps alone could stride over a cluster of the data. */
     for (size_t k = 0; k <= EVEN_STEPS; k++) {
@@ -82,8 +88,11 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
     const double share = MEASURED_DF / process->df;
     const size_t count = sizeof x / sizeof x[0];
     const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;
-    for (size_t k = 1; local && k < count; k++) {
-        *kappa0 += local_length(&self, x[k - 1], x[k], 1 + (size_t)fmin(process->df / 20, 30));
+    if (local) {
+        lsm_parallel_for(job->threads, count - 1, local_length, &self);
+    }
+    for (size_t k = 0; local && k + 1 < count; k++) {
+        *kappa0 += lengths[k];
     }
     if (!local && !sampled) {
         LSM_TRY(add_length(job, &self, x, count, 0, kappa0));

@@ -11,8 +11,16 @@
 
 static size_t first_feature(const lsm_local_basis *self, double x)
 {
-    return lsm_min(lsm_knots_below(self->knots, self->size, x - self->reach),
-                   self->size - self->width);
+    /* Where the grid has no holes, its step tells the place without a search. */
+    const double from = x - self->reach, last = (double)(self->size - self->width);
+    const double guess =
+        floor(lsm_clamp((from - self->knots[0]) / (self->knots[1] - self->knots[0]) + 1, 0, last));
+    const size_t first = guess >= 0 ? (size_t)guess : 0;
+    if ((guess == last || self->knots[first] > from) &&
+        (first == 0 || self->knots[first - 1] <= from)) {
+        return first;
+    }
+    return lsm_min(lsm_knots_below(self->knots, self->size, from), self->size - self->width);
 }
 
 LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, size_t count,

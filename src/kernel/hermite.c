@@ -33,6 +33,11 @@ static void features(const lsm_local_basis *self, size_t first, size_t count, co
     }
 }
 
+static double roughness_at(const lsm_local_basis *self, size_t interval)
+{
+    return self->roughness != NULL ? self->roughness[interval] : 1;
+}
+
 static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
                      const double *values)
 {
@@ -40,8 +45,10 @@ static double missed(const lsm_local_basis *self, size_t first, double x, bool s
     const double place = (x / self->scale - left) / length, t = lsm_clamp(place, 0, 1);
     const double beyond = fabs(place - t), middle = t * (1 - t);
     (void)values;
-    return slope ? length * (beyond + middle * (1 - 3 * middle)) / lsm_square(self->scale)
-                 : pow(length * (beyond + middle), 3) / 3;
+    const double reach = length * (beyond + middle);
+    return roughness_at(self, first / 2) *
+           (slope ? length * (beyond + middle * (1 - 3 * middle)) / lsm_square(self->scale)
+                  : reach * reach * reach / 3);
 }
 
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
@@ -78,27 +85,31 @@ out:
     return status;
 }
 
-void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system)
+void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_banded *system)
 {
-    /* The intercept absorbs any prior on the first value; that on the first slope is next to flat.
-     */
-    const double slope_precision = 1e-6 * self->scale;
     const size_t width = system->width;
     double *band = system->prior;
 
     lsm_fill(width * self->size, 0, band);
-    band[0] = 1;
+    band[0] = 1 / roughness_at(self, 0); /* the intercept absorbs any prior on the first value */
     band[width] = slope_precision;
-    system->prior_log_det = 0;
+    system->prior_log_det = log(band[0]);
+    double product = 1;
     for (size_t k = 0; k + 1 < self->size / 2; k++, band += 2 * width) {
         const double length = self->knots[k + 1] - self->knots[k];
-        const double a = 2 / length, b = 3 * a / length, c = 2 * b / length;
+        const double a = 2 / (length * roughness_at(self, k)), b = 3 * a / length,
+                     c = 2 * b / length;
         const double block[4][4] = {{c, b, -c, b}, {2 * a, -b, a}, {c, -b}, {2 * a}};
         for (size_t j = 0; j < 4; j++) {
             for (size_t i = 0; i < 4; i++) {
                 band[j * width + i] += block[j][i];
             }
         }
-        system->prior_log_det += log(b * b / 3);
+        product *= b * b / 3;
+        if (product < 1e-100 || product > 1e100) {
+            system->prior_log_det += log(product);
+            product = 1;
+        }
     }
+    system->prior_log_det += log(product);
 }

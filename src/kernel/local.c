@@ -93,9 +93,9 @@ LSM_VECTORISED static void gather(const lsm_summary *summary, const lsm_local_de
     }
 }
 
-lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
-                                 const lsm_summary *summary, const double *x,
-                                 lsm_local_design *design, lsm_banded *system)
+lissom_status lsm_local_design_fill(const lsm_job *job, lsm_pool *pool,
+                                    const lsm_local_basis *basis, const lsm_summary *summary,
+                                    const double *x, lsm_local_design *design)
 {
     lissom_status status = LISSOM_OK;
     const size_t nodes = summary->nodes.rows;
@@ -112,6 +112,17 @@ lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_l
             design->first[node + i] = first;
         }
     }
+out:
+    return status;
+}
+
+lissom_status lsm_local_gather(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
+                               const lsm_summary *summary, const lsm_local_design *design,
+                               lsm_banded *system)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t nodes = summary->nodes.rows;
+
     /* In a series each observation also touches the features of the point before. */
     size_t stride = 0;
     for (size_t node = 1; summary->carry != NULL && node < nodes; node++) {
@@ -147,4 +158,38 @@ lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded
         found.covariance = lsm_banded_covariance(system, first, width, here, constant, change, 0);
     }
     return found;
+}
+
+LSM_VECTORISED static void combine(const lsm_local_design *design, const double *coefficients,
+                                   double constant, double *at_nodes)
+{
+    const size_t width = design->values.rows;
+    for (size_t node = 0; node < design->values.columns; node++) {
+        const double *values = lsm_column(design->values, node);
+        const double *own = coefficients + design->first[node];
+        lsm_quad sums = {constant, 0, 0, 0};
+        for (size_t k = 0; k < width; k += 4) {
+            sums += *(const lsm_quad *)(values + k) * *(const lsm_quad *)(own + k);
+        }
+        at_nodes[node] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    }
+}
+
+void lsm_local_combine(const lsm_local_design *design, const double *coefficients, double constant,
+                       double *at_nodes)
+{
+    combine(design, coefficients, constant, at_nodes);
+}
+
+void lsm_local_row(const lsm_local_design *design, const lsm_banded *system, size_t first,
+                   const double *phi, bool slope, double *row, double *at_nodes)
+{
+    const size_t width = design->values.rows;
+    const double constant =
+        (!slope - lsm_dot(width, phi, system->mean + first)) / system->precision;
+    lsm_fill(system->size, 0, row);
+    lsm_add_scaled(width, 1, phi, row + first);
+    lsm_banded_divide(system, first, row);
+    lsm_add_scaled(system->size, -constant, system->mean, row);
+    combine(design, row, constant, at_nodes);
 }

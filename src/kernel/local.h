@@ -23,8 +23,9 @@ struct lsm_local_basis {
                      const double *values);
 
     const double *knots;
-    double scale;         /* the bandwidth, or the knots' spacing */
-    double reach, height; /* of a Gaussian feature */
+    double scale;            /* the bandwidth, or the knots' spacing */
+    const double *roughness; /* of each interval of a spline; NULL for 1 */
+    double reach, height;    /* of a Gaussian feature */
 };
 
 /*
@@ -44,8 +45,14 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
                                 double spacing, lsm_local_basis *self);
 
-/* Fill the prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a cell. */
-void lsm_hermite_prior(const lsm_local_basis *self, lsm_banded *system);
+/*
+ * Fill the prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a cell; the
+ * first slope has the given precision, which may be 0.
+ */
+void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_banded *system);
+
+/* The line whose slope over `spread` has a prior variance of 1. */
+lsm_local_basis lsm_line_basis(double spread);
 
 /* The features at a summary's nodes. */
 typedef struct lsm_local_design {
@@ -53,10 +60,26 @@ typedef struct lsm_local_design {
     lsm_matrix values; /* a column a node */
 } lsm_local_design;
 
-/* Evaluate the basis at `x`, one for each node, and gather the sums of its ridge regression. */
-lissom_status lsm_local_assemble(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
-                                 const lsm_summary *summary, const double *x,
-                                 lsm_local_design *design, lsm_banded *system);
+/* Evaluate the basis at `x`, one for each node. */
+lissom_status lsm_local_design_fill(const lsm_job *job, lsm_pool *pool,
+                                    const lsm_local_basis *basis, const lsm_summary *summary,
+                                    const double *x, lsm_local_design *design);
+
+/* The sums of its ridge regression. */
+lissom_status lsm_local_gather(const lsm_job *job, lsm_pool *pool, const lsm_local_basis *basis,
+                               const lsm_summary *summary, const lsm_local_design *design,
+                               lsm_banded *system);
+
+/* A constant plus a combination of the features, at the nodes. */
+void lsm_local_combine(const lsm_local_design *design, const double *coefficients, double constant,
+                       double *at_nodes);
+
+/*
+ * The row l(x, .) of a solved system at the nodes, for the features `phi` of x from `first` on.
+ * `row` gets its coefficients.
+ */
+void lsm_local_row(const lsm_local_design *design, const lsm_banded *system, size_t first,
+                   const double *phi, bool slope, double *row, double *at_nodes);
 
 /* The posterior of a function or its slope at x, and of its change over a short step from there. */
 typedef struct lsm_posterior {

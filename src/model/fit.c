@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "model/estimate.h"
 #include "sample/glimpse.h"
+#include "sample/repeats.h"
 #include "tune/serial.h"
 
 #include <math.h>
@@ -52,7 +53,27 @@ static lsm_wish wish_of(const lsm_word *word, const char *never)
                                                           : LSM_ALWAYS;
 }
 
-static lissom_status read_wishes(const lsm_job *job, const lissom_options *options,
+/* An option that only a named smoother has means lssvm, unless the automatic one is asked by name.
+ */
+static lissom_status read_automatic(const lsm_job *job, const lissom_options *options,
+                                    bool *automatic)
+{
+    const bool specific = options->kernel.text[0] != '\0' || options->bandwidth.count > 0 ||
+                          options->gamma > 0 || options->tune.text[0] != '\0' ||
+                          options->bandwidths.text[0] != '\0' || options->search.text[0] != '\0' ||
+                          options->lag >= 0;
+    *automatic =
+        lsm_word_is(&options->smoother, "auto") ||
+        (options->smoother.text[0] == '\0' && !specific && !lsm_plugin_is_given(&options->plugin));
+    if (*automatic && specific) {
+        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                        "option 'smoother': auto takes no kernel, bandwidth, gamma, criterion or "
+                        "search; use lssvm");
+    }
+    return LISSOM_OK;
+}
+
+static lissom_status read_wishes(const lsm_job *job, const lissom_options *options, bool automatic,
                                  lsm_noise_wishes *wishes)
 {
     const lsm_weight_function *function = lsm_weight_function_find(options->robust.text);
@@ -63,11 +84,16 @@ static lissom_status read_wishes(const lsm_job *job, const lissom_options *optio
         }
         function = &lsm_myriad;
     }
-    *wishes =
-        (lsm_noise_wishes){.varying = wish_of(&options->variance, "constant"),
-                           .serial = wish_of(&options->correlation, "none"),
-                           .outliers = function != NULL ? LSM_ALWAYS : LSM_NEVER,
-                           .robust = {.function = function, .constant = options->robust_constant}};
+    *wishes = (lsm_noise_wishes){
+        .varying = wish_of(&options->variance, "constant"),
+        .serial = wish_of(&options->correlation, "none"),
+        .outliers =
+            function != NULL ? LSM_ALWAYS
+            : strcmp(lsm_word_or(&options->robust, automatic ? "auto" : "none"), "auto") == 0
+                ? LSM_IF_FOUND
+                : LSM_NEVER,
+        .trusts_runs = automatic,
+        .robust = {.function = function, .constant = options->robust_constant}};
     if (options->robust_constant > 0 && (function == NULL || function->most == 0)) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,
                         "option 'robust-constant' needs 'robust' to be huber or myriad");
@@ -124,21 +150,64 @@ static void allow_for_series(const lissom_options *options, const lsm_inquiry *i
 }
 
 /* Solve the pilot. Then let go of the rows, and of the summaries that are not in use. */
-static lissom_status settle(const lsm_job *job, lsm_inquiry *inquiry, lissom_model *self)
+static lissom_status settle(const lsm_job *job, const lsm_inquiry *inquiry, lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_summary *used[2] = {self->fit->summary};
+    const bool averaged = self->spec.smoother == &lsm_average;
 
-    self->pilot = inquiry->scout.pilot;
-    self->slope_pilot = inquiry->scout.slope_pilot;
-    self->working = inquiry->working;
-    inquiry->working = NULL;
-    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
-                          &self->pilot_fit));
-    used[1] = self->pilot_fit->summary;
-    lsm_store_keep(self->store, used, 2);
-    lsm_store_keep(self->working, used, 2);
+    if (!averaged) {
+        self->pilot = inquiry->scout.pilot;
+        self->slope_pilot = inquiry->scout.slope_pilot;
+    }
+    LSM_TRY(lsm_model_solve_pilot(job, self));
+    if (!averaged) {
+        const lsm_summary *used[] = {self->fit->summary, self->pilot_fit->summary};
+        lsm_store_keep(self->store, used, 2);
+        lsm_store_keep(self->working, used, 2);
+    }
 out:
+    return status;
+}
+
+static lissom_status make_claims(const lsm_job *job, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_estimate estimate = lsm_model_estimate(self);
+    lsm_footing curve = {0}, slope = {0};
+
+    LSM_TRY(lsm_bias_auto.prepare(job, &estimate, LSM_NO_SLOPE, &curve));
+    LSM_TRY(lsm_bias_auto.prepare(job, &estimate, 0, &slope));
+    LSM_TRY(lsm_claims_make(job, curve.process, slope.process, &self->claims));
+out:
+    lsm_footing_free(&curve);
+    lsm_footing_free(&slope);
+    return status;
+}
+
+/* Where most rows are copies of others, the automatic smoother counts each set of them once. */
+static lissom_status open_rows(const lsm_job *job, const lissom_data *data, lissom_model *self,
+                               lsm_inquiry *inquiry)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_sample rows = {.data = data, .frame = &self->frame};
+    lsm_repeats *repeats = LSM_NEW(&inquiry->pool, lsm_repeats, 1);
+    lsm_store *single = NULL;
+
+    LSM_TRY(lsm_pool_check(&inquiry->pool, job));
+    LSM_TRY(lsm_store_create(job, &rows, &inquiry->raw));
+    if (self->automatic) {
+        LSM_TRY(lsm_without_copies(job, inquiry->raw, &single));
+    }
+    if (single != NULL) {
+        LSM_TRY(lsm_repeats_find(job, &inquiry->pool, data, repeats));
+        self->repeats = repeats->count;
+        rows.adjust = lsm_without_repeats;
+        rows.context = repeats;
+        lsm_store_free(inquiry->raw);
+        LSM_TRY(lsm_store_create(job, &rows, &inquiry->raw));
+    }
+out:
+    lsm_store_free(single);
     return status;
 }
 
@@ -150,7 +219,8 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     lsm_inquiry inquiry = {0};
     lsm_noise_wishes wishes;
 
-    LSM_TRY(read_wishes(job, options, &wishes));
+    LSM_TRY(read_automatic(job, options, &self->automatic));
+    LSM_TRY(read_wishes(job, options, self->automatic, &wishes));
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
     self->frame.additive = options->additive;
@@ -162,8 +232,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
                         "its spacing alone");
     }
     LSM_TRY(read_setting(job, options, self, &tuning, &self->setting));
-    LSM_TRY(
-        lsm_store_create(job, &(lsm_sample){.data = data, .frame = &self->frame}, &inquiry.raw));
+    LSM_TRY(open_rows(job, data, self, &inquiry));
     tuning.scoring.store = inquiry.raw;
     LSM_TRY(lsm_tuning_request(job, &tuning,
                                &(lsm_tuning_choices){named_criterion(options), options->loss.text,
@@ -173,10 +242,16 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     inquiry.scout = lsm_scout_start(&self->spec);
     LSM_TRY(lsm_inquire(job, &wishes, &inquiry));
     self->noise = inquiry.noise;
+    self->working = inquiry.working;
     allow_for_series(options, &inquiry, &tuning);
-    LSM_TRY(lsm_estimate_solve(job, &tuning, &inquiry, self));
+    LSM_TRY(self->automatic ? lsm_automatic_solve(job, &inquiry, self)
+                            : lsm_estimate_solve(job, &tuning, &inquiry, self));
     LSM_TRY(settle(job, &inquiry, self));
+    if (self->spec.smoother == &lsm_average) {
+        LSM_TRY(make_claims(job, self));
+    }
 out:
+    inquiry.working = self->working != NULL ? NULL : inquiry.working;
     lsm_inquiry_free(&inquiry);
     if (inquiry.raw != self->store && inquiry.raw != self->working) {
         lsm_store_free(inquiry.raw);

@@ -2,6 +2,7 @@
 #ifndef LISSOM_MODEL_FORMAT_H
 #define LISSOM_MODEL_FORMAT_H
 
+#include "band/claims.h"
 #include "model/json.h"
 #include "noise/noise.h"
 
@@ -18,7 +19,12 @@ static inline bool lsm_form_has_levels(lsm_form form)
 
 json_t *lsm_noise_json(const lsm_noise *noise);
 
+json_t *lsm_ensemble_json(const lsm_ensemble *ensemble);
+json_t *lsm_claims_json(const lsm_claims *claims);
+
 /* False if it is not valid. */
+bool lsm_ensemble_read(const json_t *json, lsm_ensemble *ensemble);
+bool lsm_claims_read(json_t *json, lsm_claims *claims);
 bool lsm_noise_read(json_t *json, size_t inputs, lsm_noise *noise);
 
 #endif

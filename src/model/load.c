@@ -237,6 +237,33 @@ out:
     return status;
 }
 
+/* How the curve was chosen: by a criterion, or as an average. */
+static lissom_status read_choice(const lsm_job *job, json_t *root, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    json_t *members = NULL;
+    json_int_t repeats = 0;
+    int automatic = 0;
+
+    if (json_unpack(root, "{sb sI s?o}", "automatic", &automatic, "repeats", &repeats, "members",
+                    &members) != 0 ||
+        repeats < 0) {
+        return damaged(job, "automatic");
+    }
+    self->automatic = automatic != 0;
+    self->repeats = (size_t)repeats;
+    if (members != NULL) {
+        return !lsm_ensemble_read(members, &self->ensemble) ? damaged(job, "members")
+               : !lsm_claims_read(json_object_get(root, "claims"), &self->claims)
+                   ? damaged(job, "claims")
+                   : LISSOM_OK;
+    }
+    LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
+    LSM_TRY(read_lag(job, json_object_get(root, "lag"), self));
+out:
+    return status;
+}
+
 static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options *options,
                                 lissom_model *self)
 {
@@ -244,12 +271,14 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
     LSM_TRY(check_version(job, root));
     LSM_TRY(read_plugin(job, root, options, self));
     LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
-    LSM_TRY(read_criterion(job, json_object_get(root, "criterion"), self));
-    LSM_TRY(read_lag(job, json_object_get(root, "lag"), self));
+    LSM_TRY(read_choice(job, root, self));
     LSM_TRY(read_fit(job, root, "fit", self, &self->spec, &self->setting));
     LSM_TRY(read_fit(job, root, "pilot", self, &self->pilot.spec, &self->pilot.setting));
     LSM_TRY(read_fit(job, root, "slope_pilot", self, &self->slope_pilot.spec,
                      &self->slope_pilot.setting));
+    if ((self->criterion == NULL) != (self->spec.smoother == &lsm_average)) {
+        return damaged(job, "fit");
+    }
     if (!lsm_noise_read(json_object_get(root, "noise"), self->frame.inputs, &self->noise)) {
         return damaged(job, "noise");
     }
@@ -261,8 +290,7 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
                            &self->working));
     }
     LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
-    LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
-                          &self->pilot_fit));
+    LSM_TRY(lsm_model_solve_pilot(job, self));
 out:
     /* A plug-in can fail for reasons of its own, which it has given. */
     return status == LISSOM_ERROR_NUMERIC && !lsm_plugin_is_given(&options->plugin)

@@ -18,8 +18,8 @@ lissom_status lsm_model_create(const lsm_job *job, lissom_model **self)
 void lissom_model_free(lissom_model *model)
 {
     if (model != NULL) {
+        lsm_fit_close(model->pilot_fit != model->fit ? model->pilot_fit : NULL);
         lsm_fit_close(model->fit);
-        lsm_fit_close(model->pilot_fit);
         if (model->working != model->store) {
             lsm_store_free(model->working);
         }
@@ -62,6 +62,7 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
     spec->smoother = plugged != NULL && strcmp(smoother, plugged) == 0
                          ? &self->plugin.smoother
                          : lsm_smoother_find(smoother);
+    spec->ensemble = self->ensemble.count > 0 ? &self->ensemble : NULL;
     spec->kernel = lsm_pool_copy_text(&self->pool, kernel);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     if (spec->smoother == NULL) {
@@ -93,6 +94,16 @@ const char *lissom_model_input_name(const lissom_model *model, size_t input)
 const char *lissom_model_response_name(const lissom_model *model)
 {
     return model->frame.response;
+}
+
+lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self)
+{
+    if (self->spec.smoother == &lsm_average) {
+        self->pilot_fit = self->fit;
+        return LISSOM_OK;
+    }
+    return lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
+                         &self->pilot_fit);
 }
 
 lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block)
@@ -127,9 +138,9 @@ double lsm_model_gamma(const lissom_model *self)
 double lsm_model_sigma(const lissom_model *self)
 {
     const lsm_robust *robust = &self->noise.robust;
-    return (robust->function != NULL        ? robust->scale
-            : self->noise.series_points > 0 ? self->noise.row_sigma
-                                            : lsm_fit_sigma(self->fit)) *
+    return (robust->function != NULL                           ? robust->scale
+            : self->noise.series_points > 0 || self->automatic ? self->noise.row_sigma
+                                                               : lsm_fit_sigma(self->fit)) *
            self->frame.unit * sqrt(self->frame.weight_unit);
 }
 

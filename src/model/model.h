@@ -6,6 +6,7 @@
 #define LISSOM_MODEL_MODEL_H
 
 #include "band/bias.h"
+#include "band/claims.h"
 #include "model/options.h"
 
 #include <lissom/model.h>
@@ -14,13 +15,18 @@ struct lissom_model {
     lsm_pool pool;
     lsm_frame frame;
 
+    bool automatic;        /* the fit is to the working rows */
+    size_t repeats;        /* rows that it counted as copies of others */
+    lsm_ensemble ensemble; /* if the fit is an average */
+    lsm_claims claims;
+
     lsm_spec spec;
     lsm_setting setting;
     lsm_plugin plugin; /* open only if it is the smoother */
     lsm_store *store;
     lsm_fit *fit;
 
-    const lsm_criterion *criterion;
+    const lsm_criterion *criterion; /* NULL for an average */
     double criterion_value;
     size_t lag; /* if the criterion takes one */
     bool tuned, at_edge;
@@ -29,7 +35,7 @@ struct lissom_model {
     lsm_noise noise;
     lsm_recipe pilot, slope_pilot;
     lsm_store *working; /* the pilot's; `store` again if the noise is plain */
-    lsm_fit *pilot_fit;
+    lsm_fit *pilot_fit; /* `fit` again for an average */
 };
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
@@ -51,9 +57,12 @@ lissom_status lsm_model_specify(const lsm_job *job, lissom_model *self, const ch
 
 static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
 {
-    return (lsm_estimate){&self->spec,        self->fit,     self->store, self->pilot_fit,
-                          &self->slope_pilot, self->working, &self->noise};
+    return (lsm_estimate){&self->spec,        self->fit,     self->store,  self->pilot_fit,
+                          &self->slope_pilot, self->working, &self->noise, self->automatic};
 }
+
+/* Solve the pilot, once the fit is solved. */
+lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self);
 
 /* Multiply the weights of a block by the robust weights that the model gives them. */
 lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block);

@@ -142,7 +142,7 @@ out:
 // clang-format off
 static const option table[] = {
     {{"smoother", "auto|lssvm|nadaraya-watson|local-poly|priestley-chao",
-      "What to fit. The default, auto, is lssvm. A path, such as ./pspline.so, loads a plug-in; "
+      "What to fit. The default, auto, averages LS-SVM fits and finds the noise. A path, such as ./pspline.so, loads a plug-in; "
       "give it again to open a model saved with one.", FIT},
      parse_smoother, FIELD(smoother), 0, 0},
     {{"kernel", "gauss|gauss4|rbf|linear|matern32|matern52|epanechnikov|biweight|tricube",

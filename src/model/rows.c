@@ -210,6 +210,11 @@ lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *da
     spreading work = {.fit = model->fit};
 
     at = at != NULL ? at : data;
+    if (model->automatic && (!lsm_noise_is_plain(&model->noise) || model->repeats > 0)) {
+        LSM_TRY(lsm_fail(error, LISSOM_ERROR_USAGE,
+                         "the automatic smoother changed these rows to fit them, and so has no "
+                         "rows l(x); name a smoother"));
+    }
     LSM_TRY(check_data(job, &model->frame, data));
     LSM_TRY(lsm_places_gather(job, &model->frame, at, 0, &work.places));
     LSM_TRY(gather_rows(job, model, data, &work.places.pool, &work.used));

@@ -54,16 +54,25 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
     json_t *root = json_pack(
-        "{ss si so so so so so s{ss so sb sb sb} so so}", "format", LSM_FORMAT_NAME, "version",
+        "{ss si so so so so so sb sI so so}", "format", LSM_FORMAT_NAME, "version",
         LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
         fit_json(&model->spec, &model->setting, inputs), "pilot",
         fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "slope_pilot",
         fit_json(&model->slope_pilot.spec, &model->slope_pilot.setting, inputs), "noise",
-        lsm_noise_json(&model->noise), "criterion", "name", model->criterion->name, "value",
-        lsm_json_number(model->criterion_value), "tuned", model->tuned, "at_edge", model->at_edge,
-        "unsettled", model->unsettled, "tallies", tallies_json(model->store), "working_tallies",
+        lsm_noise_json(&model->noise), "automatic", model->automatic, "repeats",
+        (json_int_t)model->repeats, "tallies", tallies_json(model->store), "working_tallies",
         model->working != model->store ? tallies_json(model->working) : json_null());
-    if (model->criterion->takes_lag) {
+    if (model->criterion != NULL) {
+        root =
+            lsm_json_set(root, "criterion",
+                         json_pack("{ss so sb sb sb}", "name", model->criterion->name, "value",
+                                   lsm_json_number(model->criterion_value), "tuned", model->tuned,
+                                   "at_edge", model->at_edge, "unsettled", model->unsettled));
+    } else {
+        root = lsm_json_set(root, "members", lsm_ensemble_json(&model->ensemble));
+        root = lsm_json_set(root, "claims", lsm_claims_json(&model->claims));
+    }
+    if (model->criterion != NULL && model->criterion->takes_lag) {
         root = lsm_json_set(root, "lag", json_integer((json_int_t)model->lag));
     }
     if (model->plugin.smoother.name != NULL) {

@@ -9,6 +9,10 @@
 static void write_caption(FILE *out, const lissom_model *model)
 {
     const size_t inputs = model->frame.inputs;
+    if (model->criterion == NULL) {
+        fprintf(out, "%s, %.1f degrees of freedom", model->spec.smoother->title, model->fit->df);
+        return;
+    }
     if (model->frame.additive) {
         fprintf(out, "Additive %s, %s kernel, gamma %.3g", model->spec.smoother->title,
                 model->spec.kernel, lsm_model_gamma(model));
@@ -38,6 +42,69 @@ static void write_data(FILE *out, const lsm_frame *frame)
     }
     fprintf(out, ": %zu rows used, %zu dropped%s\n", frame->rows, frame->dropped,
             frame->dropped > 0 ? " (a missing value or a weight of 0)" : "");
+}
+
+static void write_average(FILE *out, const lissom_model *model)
+{
+    const lsm_ensemble *ensemble = &model->ensemble;
+    double straight = 0, warped = 0;
+
+    for (const lsm_member *own = ensemble->members; own < ensemble->members + ensemble->count;
+         own++) {
+        straight += own->kind == LSM_LINE ? own->weight : 0;
+        warped += own->warp.count > 0 ? own->weight : 0;
+    }
+    fputs("Curve   ", out);
+    write_caption(out, model);
+    fprintf(out, "\n        the evidence %s\n",
+            straight > 0.5  ? "favours a straight or flat line"
+            : warped > 0.75 ? "favours more detail in some places than in others"
+                            : "allows one smoothness throughout");
+}
+
+static void write_trends(FILE *out, const lissom_model *model, double sign)
+{
+    enum { MOST_SHOWN = 6 };
+    const lsm_axis *axis = &model->frame.input[0];
+    /* Enough digits to tell apart a thousandth of the range. */
+    const int digits = (int)fmin(
+        15, 3.5 + fmax(0, log10(fmax(fabs(axis->min), fabs(axis->max)) / lsm_axis_range(axis))));
+    size_t seen = 0;
+
+    for (const lsm_trend *trend = model->claims.trends;
+         trend < model->claims.trends + model->claims.count; trend++) {
+        if (trend->sign == sign && seen++ == 0) {
+            fprintf(out, "        clearly %s for %s in ", sign > 0 ? "rising" : "falling",
+                    axis->name);
+        }
+        if (trend->sign == sign && seen <= MOST_SHOWN) {
+            fprintf(out, "%s[%.*g, %.*g]", seen > 1 ? ", " : "", digits + 1,
+                    lsm_axis_unscale(axis, trend->from), digits + 1,
+                    lsm_axis_unscale(axis, trend->to));
+        }
+    }
+    if (seen > 0) {
+        fputs(seen > MOST_SHOWN ? " and more\n" : "\n", out);
+    }
+}
+
+static void write_claims(FILE *out, const lissom_model *model)
+{
+    enum { MANY_TRENDS = 8 };
+    const lsm_claims *claims = &model->claims;
+    fprintf(out, "Shape   the data %s (at %g%%)\n",
+            claims->not_straight ? "rule out any straight line"
+            : claims->not_flat   ? "rule out a flat line, but not a sloping one"
+                                 : "do not rule out a flat line",
+            100 * LSM_CLAIM_LEVEL);
+    write_trends(out, model, 1);
+    write_trends(out, model, -1);
+    if (claims->count >= MANY_TRENDS) {
+        fputs("        these many rises and falls are taken as part of the curve, not as noise; "
+              "for the trend\n"
+              "        beneath a cycle, give a wide bandwidth\n",
+              out);
+    }
 }
 
 static void write_curve(FILE *out, const lissom_model *model)
@@ -169,7 +236,14 @@ static void write_text(FILE *out, const lissom_model *model, const lsm_band_fact
                        const lsm_term_facts *terms)
 {
     write_data(out, &model->frame);
-    write_curve(out, model);
+    if (model->repeats > 0) {
+        fprintf(out, "        %zu are exact copies of others, and are counted once\n",
+                model->repeats);
+    }
+    (model->criterion != NULL ? write_curve : write_average)(out, model);
+    if (model->claims.made) {
+        write_claims(out, model);
+    }
     if (terms->count > 0) {
         write_terms(out, model, terms);
     }

@@ -78,34 +78,62 @@ static json_t *terms_json(const lsm_frame *frame, const lsm_term_facts *terms)
     return list;
 }
 
-json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
-                         const lsm_term_facts *terms)
+static json_t *add_parameters(json_t *root, const lissom_model *model)
 {
-    const lsm_frame *frame = &model->frame;
     double bandwidth[LISSOM_MAX_INPUTS];
-
-    for (size_t j = 0; j < frame->inputs; j++) {
+    for (size_t j = 0; j < model->frame.inputs; j++) {
         bandwidth[j] = lsm_model_bandwidth(model, j);
     }
-    json_t *root =
-        json_pack("{sI sI ss so ss ss so}", "rows", (json_int_t)frame->rows, "dropped",
-                  (json_int_t)frame->dropped, "response", frame->response, "inputs",
-                  lsm_inputs_json(frame), "smoother", model->spec.smoother->name, "kernel",
-                  model->spec.kernel, "bandwidth", lsm_json_numbers(frame->inputs, bandwidth));
+    root = lsm_json_set(root, "kernel", json_string(model->spec.kernel));
+    root = lsm_json_set(root, "bandwidth", lsm_json_numbers(model->frame.inputs, bandwidth));
     if (model->spec.smoother->gamma_unit != NULL) {
         root = lsm_json_set(root, "gamma", lsm_json_number(lsm_model_gamma(model)));
     }
     if (model->spec.degree >= 0) {
         root = lsm_json_set(root, "degree", json_integer(model->spec.degree));
     }
-    root = lsm_json_set(root, "df", lsm_json_number(model->fit->df));
-    root = lsm_json_set(root, "sigma", lsm_json_number(lsm_model_sigma(model)));
     root = lsm_json_set(root, "criterion",
                         json_pack("{ss so sb sb}", "name", model->criterion->name, "value",
                                   lsm_json_number(model->criterion_value), "tuned", model->tuned,
                                   "at_edge", model->at_edge));
-    if (model->criterion->takes_lag) {
-        root = lsm_json_set(root, "lag", json_integer((json_int_t)model->lag));
+    return model->criterion->takes_lag
+               ? lsm_json_set(root, "lag", json_integer((json_int_t)model->lag))
+               : root;
+}
+
+static json_t *ranges_json(const lissom_model *model, double sign)
+{
+    json_t *ranges = json_array();
+    for (const lsm_trend *trend = model->claims.trends;
+         trend < model->claims.trends + model->claims.count; trend++) {
+        if (trend->sign == sign) {
+            const lsm_axis *axis = &model->frame.input[0];
+            ranges = lsm_json_append(ranges, json_pack("[ff]", lsm_axis_unscale(axis, trend->from),
+                                                       lsm_axis_unscale(axis, trend->to)));
+        }
+    }
+    return ranges;
+}
+
+json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
+                         const lsm_term_facts *terms)
+{
+    const lsm_frame *frame = &model->frame;
+    json_t *root = json_pack(
+        "{sI sI ss so ss so so}", "rows", (json_int_t)frame->rows, "dropped",
+        (json_int_t)frame->dropped, "response", frame->response, "inputs", lsm_inputs_json(frame),
+        "smoother", model->automatic ? "auto" : model->spec.smoother->name, "df",
+        lsm_json_number(model->fit->df), "sigma", lsm_json_number(lsm_model_sigma(model)));
+
+    root = model->criterion != NULL ? add_parameters(root, model) : root;
+    if (model->repeats > 0) {
+        root = lsm_json_set(root, "repeats", json_integer((json_int_t)model->repeats));
+    }
+    if (model->claims.made) {
+        root = lsm_json_set(root, "shape",
+                            json_pack("{sb sb so so}", "rules_out_flat", model->claims.not_flat,
+                                      "rules_out_line", model->claims.not_straight, "rising",
+                                      ranges_json(model, 1), "falling", ranges_json(model, -1)));
     }
     root = lsm_json_set(root, "noise", noise_json(model));
     if (model->fit->approximate) {

@@ -67,9 +67,22 @@ static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout));
+    if (self->adapts) {
+        const lsm_leads leads = lsm_inquiry_leads(self, &self->scout);
+        double deviance = 0;
+        LSM_TRY(lsm_evidence_search(job, self->working, &leads, &self->ensemble, &deviance));
+        self->scout.best = lsm_average_recipe(&self->ensemble);
+    }
     LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
 out:
     return status;
+}
+
+bool lsm_inquiry_adapt(lsm_inquiry *self)
+{
+    const bool can = !self->adapts && self->scout.flexible.spec.smoother == &lsm_spline;
+    self->adapts |= can;
+    return can;
 }
 
 lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *self)
@@ -90,13 +103,16 @@ lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *sel
         self->working = self->raw;
     }
     LSM_TRY(scout(job, warm, self));
-    self->noise.row_sigma = self->scout.sigma;
+    const lsm_fit *fit = self->fitted.fit;
+    self->noise.row_sigma = self->adapts && 2 * fit->df < fit->summary->rows
+                                ? sqrt(fit->penalised / (fit->summary->rows - 1))
+                                : self->scout.sigma;
     LSM_TRY(take_survey(job, false, self));
 out:
     return status;
 }
 
-static bool is_telling(const lsm_inquiry *self)
+bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 {
     return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > FAINTEST;
 }
@@ -104,7 +120,8 @@ static bool is_telling(const lsm_inquiry *self)
 static lissom_status refit_term(const lsm_job *job, lsm_inquiry *self, size_t input)
 {
     /* A run of equal counts has no scatter, yet the next count may differ. */
-    const double floor = self->discrete ? 6 / (double)lsm_store_frame(self->raw)->rows : 1e-6;
+    const double floor =
+        self->discrete ? fmin(1, 100 / (double)lsm_store_frame(self->raw)->rows) : 1e-6;
     return lsm_variance_refit(job, &self->noise.variance, input, &self->survey.groups[input],
                               floor);
 }
@@ -142,7 +159,8 @@ lissom_status lsm_inquiry_variance(const lsm_job *job, lsm_wish wish, lsm_inquir
     const lsm_variance *variance = &self->noise.variance;
 
     if (variance->count == 0) {
-        const bool looks = wish == LSM_ALWAYS || (wish == LSM_IF_FOUND && is_telling(self));
+        const bool looks =
+            wish == LSM_ALWAYS || (wish == LSM_IF_FOUND && lsm_inquiry_is_telling(self));
         return looks ? add_terms(job, wish == LSM_ALWAYS, self) : LISSOM_OK;
     }
     for (size_t k = 0; k < variance->count; k++) {
@@ -157,7 +175,7 @@ out:
 
 /* An unweighted fit is poor where the noise is low, so the variance is fitted again after
  * weighting. */
-static lissom_status inquire_plainly(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
+lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = self->survey.inputs;
@@ -165,9 +183,19 @@ static lissom_status inquire_plainly(const lsm_job *job, lsm_wish varying, lsm_i
     LSM_TRY(lsm_inquiry_rework(job, false, self));
     self->first_tuned = self->scout.tuned;
     LSM_TRY(lsm_inquiry_variance(job, varying, self));
+    if (self->noise.variance.count > 0 && lsm_inquiry_adapt(self)) {
+        self->noise.variance.count = 0;
+        LSM_TRY(lsm_inquiry_rework(job, true, self));
+        LSM_TRY(lsm_inquiry_variance(job, varying, self));
+    }
     if (self->noise.variance.count > 0) {
         LSM_TRY(lsm_inquiry_rework(job, true, self));
         LSM_TRY(lsm_inquiry_variance(job, varying, self));
+        const lsm_histogram *r = &self->survey.histogram;
+        const double skew =
+            lsm_histogram_moment(r, 3, INFINITY) / (lsm_histogram_moment(r, 2, INFINITY) + 1e-300);
+        self->noise.variance.lean = self->noise.row_sigma * skew *
+                                    lsm_variance_df(&self->noise.variance) / lsm_histogram_total(r);
         LSM_TRY(lsm_inquiry_rework(job, inputs > LSM_CELL_INPUTS, self));
     }
 out:
@@ -184,8 +212,22 @@ static double mean_square(const lsm_groups *groups)
     return squares / rows;
 }
 
-/* Go on with the series as the working rows. */
-static lissom_status adopt_series(const lsm_job *job, const lsm_series *series, lsm_inquiry *self)
+lissom_status lsm_inquiry_reach_rows(const lsm_job *job, const lsm_inquiry *self,
+                                     lsm_fitted *fitted)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *own = fitted->fit->summary, *cells = NULL;
+
+    if (own->carry != NULL && self->survey.inputs == 1 &&
+        lsm_store_frame(self->raw)->rows > 4 * own->points) {
+        LSM_TRY(lsm_store_summary(job, self->raw, (double[]){1.0 / 512}, &cells));
+        LSM_TRY(lsm_fitted_move(job, cells, fitted));
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     lsm_noise *noise = &self->noise;
@@ -193,6 +235,7 @@ static lissom_status adopt_series(const lsm_job *job, const lsm_series *series, 
     drop_working(self);
     LSM_TRY(lsm_series_store(job, lsm_store_frame(self->raw), series, &self->working));
     LSM_TRY(scout(job, false, self));
+    LSM_TRY(lsm_inquiry_reach_rows(job, self, &self->fitted));
     noise->series_points = series->tally.points.count;
     noise->rho = series->tally.grain.rho;
     /* The scout had taken some of the noise for curve. */
@@ -203,38 +246,22 @@ out:
     return status;
 }
 
-static lissom_status find_serial(const lsm_job *job, lsm_inquiry *self)
+lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout)
 {
-    lissom_status status = LISSOM_OK;
-    const lsm_frame *frame = lsm_store_frame(self->raw);
-    lsm_series series;
-
-    LSM_TRY(lsm_series_gather(job, self->working, &series));
-    if (series.tally.points.count < FEWEST_ROWS / 2) {
-        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_DATA,
-                         "serial correlation needs %d distinct values of '%s', and there are %zu",
-                         FEWEST_ROWS / 2, frame->input[0].name, series.tally.points.count));
-    }
-    /* Bandwidths that were tuned to follow the noise would hide it. */
-    if (frame->inputs > 1) {
-        series.tally.grain.rho = 0.5;
-        LSM_TRY(adopt_series(job, &series, self));
-    }
-    LSM_TRY(lsm_series_estimate(job, frame, &self->scout.flexible, true, &series));
-    LSM_TRY(adopt_series(job, &series, self));
-out:
-    lsm_tally_free(&series.tally);
-    return status;
+    const lsm_groups *groups = &self->survey.groups[0];
+    return (lsm_leads){scout->tuned.setting, scout->flexible.setting, scout->tuned.df, scout->sigma,
+                       groups->edge,         groups->count - 1};
 }
 
 /* The degrees of freedom of the noise's scale, which each thing estimated about it wears down. */
 static double freedom(const lsm_inquiry *self)
 {
     const lsm_noise *noise = &self->noise;
-    double shares = is_robust(self) ? 2.5 : 1;
-    for (size_t k = 0; k < noise->variance.count; k++) {
-        shares += noise->variance.terms[k].df - 1;
-    }
+    const lsm_histogram *r = &self->survey.histogram;
+    const double kurtosis = lsm_histogram_moment(r, 4, INFINITY) /
+                            (lsm_square(lsm_histogram_moment(r, 2, INFINITY)) + 1e-300);
+    double shares = (is_robust(self) ? 2.5 : lsm_clamp(kurtosis - 2.5, 1, 8)) +
+                    lsm_variance_df(&noise->variance);
     if (noise->series_points > 0) {
         shares += 2 * (1 + noise->rho) / (1 - noise->rho);
     }
@@ -247,16 +274,9 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     lsm_noise *noise = &self->noise;
 
     LSM_TRY(look_at_rows(job, self));
-    if (wishes->outliers == LSM_ALWAYS) {
-        self->reweighted.weigher =
-            (lsm_weigher){.robust = wishes->robust, .tunes_constant = wishes->robust.constant == 0};
-        LSM_TRY(lsm_inquiry_robust(job, wishes->varying, self));
-    } else {
-        LSM_TRY(inquire_plainly(job, wishes->varying, self));
-    }
-    if (wishes->serial == LSM_ALWAYS) {
-        LSM_TRY(find_serial(job, self));
-    }
+    LSM_TRY(wishes->outliers == LSM_NEVER ? lsm_inquiry_plain(job, wishes->varying, self)
+                                          : lsm_inquiry_outliers(job, wishes, self));
+    LSM_TRY(lsm_inquiry_serial(job, wishes->serial, self));
     if (is_robust(self)) {
         LSM_TRY(take_survey(job, true, self));
     }

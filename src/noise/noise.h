@@ -10,11 +10,13 @@
 #include "noise/serial.h"
 #include "noise/survey.h"
 #include "reweight/weigher.h"
+#include "tune/evidence.h"
 
 typedef enum lsm_wish { LSM_IF_FOUND, LSM_NEVER, LSM_ALWAYS } lsm_wish;
 
 typedef struct lsm_noise_wishes {
     lsm_wish varying, serial, outliers;
+    bool trusts_runs;  /* a run of far rows is part of the curve */
     lsm_robust robust; /* if outliers are LSM_ALWAYS: the function, and its constant or 0 */
 } lsm_noise_wishes;
 
@@ -51,6 +53,11 @@ typedef struct lsm_inquiry {
     lsm_survey survey;
     bool discrete; /* one value makes up much of the response */
 
+    /* A curve with a sharp feature leaves residuals that pass for noise, unless the scout can
+     * adapt. */
+    bool adapts;
+    lsm_ensemble ensemble; /* if it does: the average on the working rows */
+
     lsm_variance weighted_by;
     lsm_guide guide;
     lsm_reweighted reweighted; /* its weigher has no function unless there are outliers */
@@ -64,6 +71,13 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
 /* Free all but the raw store, and the working one too unless `working` was set to NULL. */
 void lsm_inquiry_free(lsm_inquiry *self);
 
+/* Where a search for an average starts, for one input. It borrows from the inquiry. */
+lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout);
+
+/* A fit to a series of runs knows none of the rows; make it quick to evaluate at them. */
+lissom_status lsm_inquiry_reach_rows(const lsm_job *job, const lsm_inquiry *self,
+                                     lsm_fitted *fitted);
+
 /* The rest serves the files of this folder. */
 
 /* Make the working rows anew from what is known so far, tune the scout there and survey it. */
@@ -72,8 +86,23 @@ lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *sel
 /* Add to the variance function or, if it has terms, fit them again. The survey must be fresh. */
 lissom_status lsm_inquiry_variance(const lsm_job *job, lsm_wish wish, lsm_inquiry *self);
 
-/* Fit the scout robustly with the weigher that is set, and leave pseudo-responses as working rows.
- */
-lissom_status lsm_inquiry_robust(const lsm_job *job, lsm_wish varying, lsm_inquiry *self);
+/* With no regard to outliers: tune the scout, and find the variance. */
+lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquiry *self);
+
+/* The same, robustly where that is wished or where outliers are found. */
+lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                   lsm_inquiry *self);
+
+/* Go on with a series as the working rows, where that is wished or where correlation is found. */
+lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry *self);
+
+/* Go on with a series as the working rows. */
+lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self);
+
+/* Let the scout adapt from now on. False if it cannot, or does already. */
+bool lsm_inquiry_adapt(lsm_inquiry *self);
+
+/* Whether there are enough rows, and enough noise, to find a pattern in it. */
+bool lsm_inquiry_is_telling(const lsm_inquiry *self);
 
 #endif

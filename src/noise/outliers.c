@@ -1,4 +1,4 @@
-/* The scout among outliers. */
+/* Whether there are outliers, and the scout among them. */
 #include "noise/noise.h"
 
 #include <math.h>
@@ -8,8 +8,26 @@ enum { MOST_ROUNDS = 7, STEPS_A_ROUND = 2 };
 /* In scales: a round that moves the fit less than this is the last. */
 static const double SETTLED = 0.15;
 
+/* In robust scales: a residual that is far, one that is gross, and one that calls for a closer
+ * look. */
+static const double FAR = 6, GROSS = 20, SUSPECT = 9;
+
+/* Short of gross outliers, reweighting must cut the variance by this factor to be worth its name.
+ */
+static const double WORTHWHILE = 1.4;
+
+/*
+ * On its short side, normal noise has its 2% point 3.05 times as far out as its quartile, and still
+ * 2.8 times with a fifth of outliers opposite. Exponential and lognormal noise have about 1.7.
+ */
+static const double COMPRESSED = 2.4;
+
+/* In robust scales: the bulk's extent, and how far its mean may lie from the robust centre. */
+static const double BULK = 4, LEANING = 0.04;
+
 /* Pseudo-responses tune the scout, and reweighting, which cannot overshoot, moves it. */
-lissom_status lsm_inquiry_robust(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
+static lissom_status resist(const lsm_job *job, lsm_wish varying, lsm_weigher start,
+                            lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_sample *rows = lsm_store_sample(self->raw);
@@ -17,13 +35,17 @@ lissom_status lsm_inquiry_robust(const lsm_job *job, lsm_wish varying, lsm_inqui
     lsm_reweighted *robust = &self->reweighted;
     lsm_weigher *weigher = &robust->weigher;
 
-    self->noise.variance.count = 0;
-    LSM_TRY(lsm_guide_build(job, &self->pool, rows, &self->guide));
+    lsm_reweighted_free(robust);
+    *weigher = start;
+    self->noise.variance = (lsm_variance){0};
     weigher->guide = &self->guide;
     weigher->variance = &self->noise.variance;
     LSM_TRY(lsm_weigher_measure(job, rows, weigher));
     for (int round = 0, calm = 0; round < MOST_ROUNDS && calm < 2; round++) {
         const double scale = weigher->robust.scale;
+        if (round == 1 && start.trusts_runs) {
+            lsm_inquiry_adapt(self);
+        }
         LSM_TRY(lsm_inquiry_rework(job, round > (several ? 2 : 0), self));
         /* The first residuals, from a crude start, say little of the noise's variance. */
         if (round > (several ? 1 : 0)) {
@@ -44,6 +66,129 @@ lissom_status lsm_inquiry_robust(const lsm_job *job, lsm_wish varying, lsm_inqui
     self->noise.robust = weigher->robust;
     self->noise.scale_is_local = true;
     self->noise.aside = weigher->aside;
+out:
+    return status;
+}
+
+static lissom_status count_block(const lsm_job *job, void *histograms, size_t part,
+                                 const lsm_rows_block *block, bool *enough)
+{
+    (void)job;
+    (void)enough;
+    lsm_histogram_add((lsm_histogram *)histograms + part, block->x.rows, block->y);
+    return LISSOM_OK;
+}
+
+typedef struct verdict {
+    bool heavy;    /* the far rows matter */
+    bool skewed;   /* the bulk is lopsided, so that a robust centre is not its mean */
+    bool detached; /* some lie beyond what even a long tail would reach */
+} verdict;
+
+static verdict read_tails(const lsm_histogram *r, double robust_variance)
+{
+    const double rows = lsm_histogram_total(r), median = lsm_histogram_quantile(r, 0.5);
+    const double lowest = lsm_histogram_quantile(r, 0.5 / rows) - median;
+    const double highest = lsm_histogram_quantile(r, 1 - 0.5 / rows) - median;
+    const double farthest = fmax(highest, -lowest), end = fmax(0.02, 1.5 / rows);
+    const bool upwards =
+        lsm_histogram_quantile(r, 1 - end) + lsm_histogram_quantile(r, end) > 2 * median;
+    const double outer = lsm_histogram_quantile(r, upwards ? end : 1 - end) - median;
+    const double inner = lsm_histogram_quantile(r, upwards ? 0.25 : 0.75) - median;
+    const double opposite = lsm_histogram_quantile(r, upwards ? 0.75 : 0.25) - median;
+
+    const bool compressed = fabs(outer) < COMPRESSED * fabs(inner) + 3 / sqrt(rows) &&
+                            fabs(outer) < 1.3 * fabs(opposite - inner) &&
+                            fabs(opposite) > fabs(inner) && (upwards ? -lowest : highest) < FAR;
+    const bool leans = fabs(lsm_histogram_moment(r, 1, BULK)) > LEANING + 1.5 / sqrt(rows);
+    /* A tail thins out with distance; a second population does not. */
+    const double within = lsm_histogram_count(r, 2 * BULK),
+                 near = within - lsm_histogram_count(r, BULK);
+    const bool apart = rows - within > 1.5 * near + 3;
+
+    return (verdict){.heavy = farthest > GROSS ||
+                              (farthest > FAR &&
+                               lsm_histogram_moment(r, 2, INFINITY) > WORTHWHILE * robust_variance),
+                     .skewed = (compressed && !(apart && farthest < 1000)) || leans,
+                     .detached = apart || (!compressed && farthest > 3 * GROSS)};
+}
+
+static lissom_status judge(const lsm_job *job, const lsm_inquiry *self, verdict *found)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_weigher *weigher = &self->reweighted.weigher;
+    const lsm_sample standard =
+        lsm_sample_adjusted(lsm_store_sample(self->raw), lsm_standardise, weigher);
+    const size_t parts = lsm_sample_parts(standard.data);
+    lsm_pool pool = {0};
+    lsm_histogram *histograms = LSM_NEW(&pool, lsm_histogram, parts);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_sample_visit(job, &standard, count_block, histograms));
+    for (size_t part = 1; part < parts; part++) {
+        lsm_histogram_merge(histograms, &histograms[part]);
+    }
+    *found = read_tails(histograms, weigher->robust.variance);
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* Whether a survey of the plain scout shows residuals far beyond the bulk. */
+static bool has_long_tail(const lsm_histogram *r)
+{
+    const double half = 0.5 / lsm_histogram_total(r), median = lsm_histogram_quantile(r, 0.5);
+    const double scale =
+        (lsm_histogram_quantile(r, 0.75) - lsm_histogram_quantile(r, 0.25)) / 1.349;
+    const verdict rough = read_tails(r, scale * scale);
+    const double farthest = fmax(lsm_histogram_quantile(r, 1 - half) - median,
+                                 median - lsm_histogram_quantile(r, half));
+    return farthest > (FAR + 1) * scale && !(rough.skewed && !rough.detached && scale > 0.4);
+}
+
+lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                   lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_sample *rows = lsm_store_sample(self->raw);
+    const bool wild = rows->frame->wild, declared = wishes->outliers == LSM_ALWAYS;
+    const bool possible = wild || (!self->discrete && rows->frame->rows >= 8);
+    /* Myriad weights never reach 0, so outliers on one side would leave a bias at any number of
+     * rows. */
+    lsm_weigher start = {.robust =
+                             declared ? wishes->robust : (lsm_robust){.function = &lsm_myriad},
+                         .trusts_runs = wishes->trusts_runs};
+    verdict found;
+
+    start.tunes_constant = start.robust.constant == 0;
+    start.robust.reject = wishes->trusts_runs && start.robust.function == &lsm_myriad ? FAR : 0;
+    if (declared || possible) {
+        LSM_TRY(
+            lsm_guide_build(job, &self->pool, rows, declared || wild ? 0 : SUSPECT, &self->guide));
+    }
+    if (!declared && !wild && !(possible && self->guide.farthest >= SUSPECT)) {
+        LSM_TRY(lsm_inquiry_plain(job, wishes->varying, self));
+        if (!possible || !lsm_inquiry_is_telling(self) || !has_long_tail(&self->survey.histogram)) {
+            goto out;
+        }
+        LSM_TRY(lsm_guide_build(job, &self->pool, rows, 0, &self->guide));
+    }
+    LSM_TRY(resist(job, wishes->varying, start, self));
+    if (declared) {
+        goto out;
+    }
+    LSM_TRY(judge(job, self, &found));
+    if ((wild || found.detached) && found.heavy && (found.skewed || self->discrete)) {
+        /* Keep the mean of a lopsided bulk, and set aside only what no such tail would reach. */
+        start.robust = (lsm_robust){
+            .function = &lsm_myriad, .constant = 1000, .reject = wild ? 150 : 3 * BULK};
+        start.tunes_constant = false;
+        LSM_TRY(resist(job, wishes->varying, start, self));
+    } else if (!found.heavy || found.skewed) {
+        self->reweighted.weigher = (lsm_weigher){0};
+        self->noise = (lsm_noise){0};
+        LSM_TRY(lsm_inquiry_plain(job, wishes->varying, self));
+    }
 out:
     return status;
 }

@@ -54,18 +54,29 @@ static lissom_status tune_spline(const lsm_job *job, lsm_store *store, lsm_scout
 {
     lissom_status status = LISSOM_OK;
     const lsm_spec spline = {.smoother = &lsm_spline, .kernel = lsm_matern32.name, .degree = -1};
-    const lsm_tuning tuning = {
+    lsm_tuning tuning = {
         .spec = &spline, .scoring = {.criterion = &lsm_reml, .store = store}, .tune_gamma = true};
     const double start = exp2(floor(log2(fmin(self->tuned.setting.bandwidth[0], 0.125))));
-    lsm_candidate best = {.setting = {.bandwidth = {start}, .gamma = 0.01}};
+    /* The gamma at which a spline on even data has the Gaussian fit's degrees of freedom. */
+    const double matched =
+        pow(start * self->tuned.df / 0.35, 4) / start / (double)lsm_store_frame(store)->rows;
+    lsm_candidate best = {.setting = {.bandwidth = {start}, .gamma = matched}};
     double *spacing = best.setting.bandwidth;
     const lsm_summary *summary = NULL;
 
     while (true) {
         LSM_TRY(lsm_try(job, &tuning, &best));
+        /* A regular cycle suits a spline so ill that it may rather call all of it noise. */
+        if (tuning.tune_gamma && best.penalised > 1.3 * self->tuned.penalised &&
+            2 * best.df < self->tuned.df) {
+            tuning.tune_gamma = false;
+            best.setting.gamma = matched * pow(*spacing / start, 3);
+            LSM_TRY(lsm_try(job, &tuning, &best));
+        }
         LSM_TRY(lsm_store_summary(job, store, spacing, &summary));
         /* With next to no noise a spline interpolates, and only the Gaussian fit sees the noise. */
-        const double squares = fmax(best.penalised, self->tuned.penalised);
+        const double squares =
+            tuning.tune_gamma ? fmax(best.penalised, self->tuned.penalised) : self->tuned.penalised;
         self->sigma = sqrt(squares / (summary->rows - 1));
         self->pilot = (lsm_recipe){spline, best.setting};
         self->pilot.setting.gamma =
@@ -80,7 +91,7 @@ static lissom_status tune_spline(const lsm_job *job, lsm_store *store, lsm_scout
         best.setting.gamma /= 8;
     }
     self->flexible = (lsm_recipe){spline, best.setting};
-    if (2 * best.df < summary->rows) {
+    if (2 * best.df < summary->rows && tuning.tune_gamma) {
         self->best = self->flexible;
     }
 out:

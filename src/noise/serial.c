@@ -175,6 +175,16 @@ static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const 
         }
     }
     lsm_trial found = trials[best];
+    self->scale_evidence = self->evidence = scale_evidence(self, between);
+    /* Most noise is independent: where the parabola promises next to nothing, that settles it. */
+    if (!declared && best == ZERO && self->within_freedom == 0) {
+        const double up = trials[ZERO + 1].value - found.value,
+                     down = trials[ZERO - 1].value - found.value;
+        if (lsm_square(up - down) < 8 * 3 * (up + down)) {
+            self->tally.grain.rho = 0;
+            goto out;
+        }
+    }
     if (best > 0 && best < COUNT - 1) {
         work.fit.setting = curve->setting;
         LSM_TRY(lsm_minimise_bracket(job, score_rho, &work, trials + best - 1, 0.1, &found));
@@ -183,7 +193,7 @@ static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const 
     LSM_TRY(score_rho(job, &work, found.at, &found.value));
     self->variance = work.fit.penalised / ((double)self->tally.points.count - 1);
     self->long_run = self->variance * exp(2 * found.at);
-    self->evidence = trials[ZERO].value - found.value + scale_evidence(self, between);
+    self->evidence += trials[ZERO].value - found.value;
 out:
     return status;
 }

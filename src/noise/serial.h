@@ -13,6 +13,7 @@ typedef struct lsm_series {
     lsm_tally tally;               /* of the form LSM_SERIES */
     double within, within_freedom; /* the sum of squares inside its points */
     double variance, long_run;     /* of the noise at weight 1: in all, and at low frequencies */
+    double scale_evidence;         /* the part of the next that is due to the points' own scale */
     double evidence;               /* twice the log likelihood ratio against independent noise */
 } lsm_series;
 

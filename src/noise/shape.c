@@ -30,10 +30,37 @@ static double lower_edge(size_t bin)
 double lsm_histogram_total(const lsm_histogram *self)
 {
     double total = 0;
+#pragma omp simd reduction(+ : total)
     for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
         total += self->count[bin];
     }
     return total;
+}
+
+void lsm_histogram_merge(lsm_histogram *self, const lsm_histogram *more)
+{
+    lsm_add_scaled(2 * (size_t)LSM_HALF_BINS, 1, more->count, self->count);
+}
+
+static double power_sum(const lsm_histogram *self, int power, double reach)
+{
+    double sum = 0;
+    for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
+        const double middle =
+            self->count[bin] > 0 ? (lower_edge(bin) + lower_edge(bin + 1)) / 2 : INFINITY;
+        sum += fabs(middle) < reach ? self->count[bin] * __builtin_powi(middle, power) : 0;
+    }
+    return sum;
+}
+
+double lsm_histogram_count(const lsm_histogram *self, double reach)
+{
+    return power_sum(self, 0, reach);
+}
+
+double lsm_histogram_moment(const lsm_histogram *self, int power, double reach)
+{
+    return power_sum(self, power, reach) / power_sum(self, 0, reach);
 }
 
 double lsm_histogram_quantile(const lsm_histogram *self, double share)

@@ -12,6 +12,11 @@ typedef struct lsm_histogram {
 } lsm_histogram;
 
 void lsm_histogram_add(lsm_histogram *self, size_t count, const double *r);
+void lsm_histogram_merge(lsm_histogram *self, const lsm_histogram *more);
+
+/* The number of residuals within `reach` of 0, and the mean of a power of those. */
+double lsm_histogram_count(const lsm_histogram *self, double reach);
+double lsm_histogram_moment(const lsm_histogram *self, int power, double reach);
 double lsm_histogram_total(const lsm_histogram *self);
 
 /* The value below which `share` of the residuals lie. */

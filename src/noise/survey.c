@@ -85,8 +85,7 @@ lissom_status lsm_survey_take(const lsm_job *job, const lsm_sample *sample,
         memset(self->groups[j].group, 0, sizeof self->groups[j].group);
     }
     for (size_t part = 0; part < parts; part++) {
-        lsm_add_scaled(2 * (size_t)LSM_HALF_BINS, 1, work.histograms[part].count,
-                       self->histogram.count);
+        lsm_histogram_merge(&self->histogram, &work.histograms[part]);
         for (size_t j = 0; j < inputs; j++) {
             lsm_add_scaled(LSM_MAX_GROUPS * (sizeof(lsm_group) / sizeof(double)), 1,
                            &work.groups[(part * inputs + j) * LSM_MAX_GROUPS].count,

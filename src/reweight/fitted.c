@@ -2,19 +2,41 @@
 
 #include <math.h>
 
-lissom_status lsm_fitted_solve(const lsm_job *job, const lsm_recipe *recipe, lsm_store *store,
-                               lsm_accuracy accuracy, lsm_fitted *self)
+lissom_status lsm_fitted_over(const lsm_job *job, lsm_fit *fit, lsm_fitted *self)
 {
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
 
-    *self = (lsm_fitted){0};
-    LSM_TRY(lsm_fit_solve(job, &recipe->spec, store, &recipe->setting, accuracy, &self->fit));
+    *self = (lsm_fitted){.fit = fit};
     const lsm_matrix at_nodes = lsm_matrix_new(&pool, self->fit->summary->nodes.rows, 2);
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(self->fit->methods->at_nodes(job, self->fit, lsm_column(at_nodes, 0),
                                          lsm_column(at_nodes, 1)));
     LSM_TRY(lsm_interpolant_build(job, self->fit->summary, at_nodes, &self->interpolant));
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+lissom_status lsm_fitted_solve(const lsm_job *job, const lsm_recipe *recipe, lsm_store *store,
+                               lsm_accuracy accuracy, lsm_fitted *self)
+{
+    *self = (lsm_fitted){0};
+    const lissom_status status =
+        lsm_fit_solve(job, &recipe->spec, store, &recipe->setting, accuracy, &self->fit);
+    return status == LISSOM_OK ? lsm_fitted_over(job, self->fit, self) : status;
+}
+
+lissom_status lsm_fitted_move(const lsm_job *job, const lsm_summary *summary, lsm_fitted *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const lsm_matrix at_nodes = lsm_matrix_new(&pool, summary->nodes.rows, 2);
+
+    lsm_interpolant_free(&self->interpolant);
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_fit_values(job, self->fit, summary->nodes, LSM_NO_SLOPE, at_nodes.values));
+    LSM_TRY(lsm_interpolant_build(job, summary, at_nodes, &self->interpolant));
 out:
     lsm_pool_free(&pool);
     return status;

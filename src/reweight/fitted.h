@@ -13,6 +13,13 @@ typedef struct lsm_fitted {
 /* Solve a recipe on a store, which must outlive the result. Free it also after a failure. */
 lissom_status lsm_fitted_solve(const lsm_job *job, const lsm_recipe *recipe, lsm_store *store,
                                lsm_accuracy accuracy, lsm_fitted *self);
+
+/* Interpolate on another summary, of the rows that will be asked for. They then have no leverage.
+ */
+lissom_status lsm_fitted_move(const lsm_job *job, const lsm_summary *summary, lsm_fitted *self);
+
+/* Take over a finished fit. */
+lissom_status lsm_fitted_over(const lsm_job *job, lsm_fit *fit, lsm_fitted *self);
 void lsm_fitted_free(lsm_fitted *self);
 
 /*

@@ -72,30 +72,39 @@ static double far_share(const lsm_guide *self, size_t rows, const double *x, con
     return (fmax(above, below) + 1) / (double)rows;
 }
 
-/* Most of the step between the two commonest values, if each is common. `y` is sorted in place. */
+/* Most of the step between two neighbouring values that are both common. `y` is sorted in place. */
 static double rounding_scale(size_t rows, double *y)
 {
-    size_t longest[2] = {0};
-    double value[2] = {0};
-
+    double step = INFINITY;
     lsm_sort(rows, y);
-    for (size_t start = 0, end; start < rows; start = end) {
+    for (size_t start = 0, end, last_run = 0; start < rows; last_run = end - start, start = end) {
         for (end = start + 1; end < rows && y[end] == y[start];) {
             end++;
         }
-        const size_t rarer = longest[0] < longest[1] ? 0 : 1;
-        if (end - start > longest[rarer]) {
-            longest[rarer] = end - start;
-            value[rarer] = y[start];
+        if (lsm_min(last_run, end - start) > 1 + rows / 8) {
+            step = fmin(step, y[start] - y[start - 1]);
         }
     }
-    const size_t both = longest[0] + longest[1], fewer = lsm_min(longest[0], longest[1]);
-    /* One level and a code for a missing value are no such pair: there are values between. */
-    const bool adjacent = lsm_knots_below(y, rows, fmax(value[0], value[1])) -
-                              lsm_knots_below(y, rows, fmin(value[0], value[1])) <=
-                          lsm_max(longest[0], longest[1]);
-    return adjacent && fewer > 1 + rows / 8 && 3 * both > rows ? 0.7 * fabs(value[1] - value[0])
-                                                               : 0;
+    return isfinite(step) ? 0.7 * step : 0;
+}
+
+/* The largest residual from the guide, in median absolute deviations of its own stretch of rows. */
+static double farthest(const lsm_guide *self, size_t rows, const double *x, const double *y,
+                       const double *w, double *room)
+{
+    const size_t stretches = 1 + rows / 60;
+    double most = 0;
+    for (size_t k = 0; k < stretches; k++) {
+        const size_t first = k * rows / stretches, count = (k + 1) * rows / stretches - first;
+        double largest = 0;
+        for (size_t i = 0; i < count; i++) {
+            room[i] = sqrt(w[first + i]) * fabs(y[first + i] - lsm_guide_at(self, x[first + i]));
+            largest = fmax(largest, room[i]);
+        }
+        most = fmax(most, largest / fmax(LSM_MAD_TO_SIGMA * lsm_median(count, room),
+                                         3 * self->least_scale + 1e-9));
+    }
+    return most;
 }
 
 /* From the smallest sixth of the second differences of sorted rows, which few outliers reach. */
@@ -110,7 +119,7 @@ static double rough_scale(size_t rows, const double *y, const double *w, double 
 }
 
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
-                              lsm_guide *self)
+                              double wanted, lsm_guide *self)
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = sample->frame->inputs;
@@ -128,7 +137,9 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     memcpy(room, y, rows * sizeof *y);
     self->least_scale = rounding_scale(rows, room);
     if (inputs > 1 || rows < 3) {
-        self->y[0] = lsm_median(rows, y);
+        memcpy(room, y, rows * sizeof *y);
+        self->y[0] = lsm_median(rows, room);
+        self->farthest = farthest(self, rows, x, y, w, room);
         goto out;
     }
     memcpy(room, x, rows * sizeof *x);
@@ -136,6 +147,10 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     gsl_sort2(x, 1, y, 1, rows);
     self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);
+    self->farthest = farthest(self, rows, x, y, w, room);
+    if (self->farthest < wanted) {
+        goto out;
+    }
     const double share = fmin(0.4, far_share(self, rows, x, y, room));
     unsigned reach = rows >= 60 ? 3 : 2;
     /* Outliers must be unlikely to make a majority of any window by chance. */

@@ -13,11 +13,15 @@ typedef struct lsm_guide {
      * onto half of the rows, which a fit has come to interpolate.
      */
     double least_scale;
+    double farthest; /* the largest residual, in local scales */
 } lsm_guide;
 
-/* From a glimpse of the rows. The window is as short as the share of outliers allows. */
+/*
+ * From a glimpse of the rows. The window is as short as the share of outliers allows.
+ * The guide is left unfinished if `farthest` is below `wanted`.
+ */
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
-                              lsm_guide *self);
+                              double wanted, lsm_guide *self);
 
 /* Straight between its points, and level beyond them. */
 double lsm_guide_at(const lsm_guide *self, double x);

@@ -34,6 +34,15 @@ void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, doubl
     }
 }
 
+double lsm_variance_df(const lsm_variance *self)
+{
+    double df = 0;
+    for (size_t k = 0; k < self->count; k++) {
+        df += self->terms[k].df - 1;
+    }
+    return df;
+}
+
 double lsm_variance_mean(const lsm_variance *self)
 {
     double product = 1;
@@ -55,6 +64,10 @@ lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
     lsm_variance_at(variance, block->x, -1, precision);
     for (size_t i = 0; i < block->x.rows; i++) {
         block->w[i] *= precision[i];
+    }
+    const double lean = ((const lsm_variance *)variance)->lean;
+    for (size_t i = 0; lean != 0 && i < block->x.rows; i++) {
+        block->y[i] += block->w[i] > 0 ? lean / sqrt(block->w[i]) : 0;
     }
     return LISSOM_OK;
 }
@@ -190,7 +203,12 @@ lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t 
     lissom_status status = LISSOM_OK;
     lsm_variance_term *old = term_of(self, input), term = {.input = input};
     const bool fresh = old == self->terms + self->count;
-    const double spread = dispersion(groups);
+    const lsm_group all = pool_groups(groups);
+    /* Small groups hide a long tail; all the rows show it, with whatever change is not yet fitted.
+     */
+    const double within = dispersion(groups);
+    const double spread = lsm_clamp(all.fourth * all.count / (all.square * all.square + 1e-300) - 1,
+                                    within, (fresh ? 1.5 : 4) * within);
     double variance[LSM_MAX_GROUPS], precision[LSM_MAX_GROUPS], working[LSM_MAX_GROUPS];
     double mean = 0, rows = 0, mean_precision = 0;
     lsm_pool pool = {0};

@@ -21,15 +21,26 @@ typedef struct lsm_variance_term {
 typedef struct lsm_variance {
     size_t count;
     lsm_variance_term terms[LSM_MAX_VARIANCE_TERMS];
+
+    /*
+     * Weights that were fitted to the same rows fall where the errors are large, which pulls a fit
+     * away from the long tail of skewed noise. Adding this many deviations to each response makes
+     * up for it.
+     */
+    double lean;
 } lsm_variance;
 
 /* The variance at the rows of x, over that at the reference level, to the given power. */
 void lsm_variance_at(const lsm_variance *self, lsm_matrix x, double power, double *values);
 
+/* Its degrees of freedom, less the 1 of a constant. */
+double lsm_variance_df(const lsm_variance *self);
+
 /* Its mean over the rows. */
 double lsm_variance_mean(const lsm_variance *self);
 
-/* An adjustment of a sample, whose context is a variance function: it divides the weights. */
+/* An adjustment of a sample, whose context is a variance function: it divides the weights, and adds
+ * the lean. */
 lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
                                     const lsm_rows_block *block);
 

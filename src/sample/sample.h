@@ -38,6 +38,11 @@ static inline double lsm_axis_scale(const lsm_axis *self, double x)
     return (x - self->min) / (self->max - self->min) + 0.0;
 }
 
+static inline double lsm_axis_unscale(const lsm_axis *self, double share)
+{
+    return share < 1 ? self->min + share * lsm_axis_range(self) : self->max;
+}
+
 /* The standard deviation of an input, as a share of its range. */
 static inline double lsm_axis_spread(const lsm_axis *self)
 {

@@ -1,11 +1,14 @@
 #include "smoother/smoother.h"
 
+#include "smoother/average/member.h"
+
 #include <math.h>
 #include <string.h>
 
 enum { SPAN_NODES = 512 };
 
-static const lsm_smoother *const smoothers[] = {&lsm_lssvm, &lsm_spline, &lsm_nadaraya_watson,
+static const lsm_smoother *const smoothers[] = {&lsm_lssvm,      &lsm_spline,
+                                                &lsm_average,    &lsm_nadaraya_watson,
                                                 &lsm_local_poly, &lsm_priestley_chao};
 
 const lsm_smoother *lsm_smoother_find(const char *name)

@@ -19,6 +19,7 @@ typedef struct lsm_spec {
     const lsm_smoother *smoother;
     const char *kernel;
     int degree; /* of a local polynomial; negative if it was not given, or does not apply */
+    const struct lsm_ensemble *ensemble; /* of an average */
 } lsm_spec;
 
 /* What is tuned. Gamma is 0 for a smoother that has none. */

@@ -30,26 +30,11 @@ static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
     fit->log_det = system->log_det;
 }
 
-LSM_VECTORISED static void combine(const lsm_local_design *design, const double *coefficients,
-                                   double constant, double *at_nodes)
-{
-    const size_t width = design->values.rows;
-    for (size_t node = 0; node < design->values.columns; node++) {
-        const double *values = lsm_column(design->values, node);
-        const double *own = coefficients + design->first[node];
-        lsm_quad sums = {constant, 0, 0, 0};
-        for (size_t k = 0; k < width; k += 4) {
-            sums += *(const lsm_quad *)(values + k) * *(const lsm_quad *)(own + k);
-        }
-        at_nodes[node] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    }
-}
-
 static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
 {
     const banded *self = (const banded *)fit;
     (void)job;
-    combine(&self->design, self->system.coefficients, self->system.intercept, fitted);
+    lsm_local_combine(&self->design, self->system.coefficients, self->system.intercept, fitted);
     for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
         const double *values = lsm_column(self->design.values, node);
         leverage[node] = lsm_banded_covariance(&self->system, self->design.first[node],
@@ -97,13 +82,7 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
         if (out->rows.values == NULL) {
             continue;
         }
-        const double constant =
-            (!sloped - lsm_dot(basis->width, phi, system->mean + first)) / system->precision;
-        lsm_fill(basis->size, 0, row);
-        lsm_add_scaled(basis->width, 1, phi, row + first);
-        lsm_banded_divide(system, first, row);
-        lsm_add_scaled(basis->size, -constant, system->mean, row);
-        combine(&self->design, row, constant, lsm_column(out->rows, i));
+        lsm_local_row(&self->design, system, first, phi, sloped, row, lsm_column(out->rows, i));
         if (out->doubt != NULL) {
             out->doubt[i] = lsm_banded_roughness(system, row) / system->gamma +
                             system->gamma * basis->missed(basis, first, x, sloped, phi);
@@ -145,12 +124,14 @@ lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_s
                 ? lsm_hermite_knots(job, &self->pool, summary, setting->bandwidth[0], &self->basis)
                 : lsm_gaussian_grid(job, &self->pool, summary, x, setting->bandwidth[0], strength,
                                     &self->basis));
-    LSM_TRY(lsm_local_assemble(job, &self->pool, &self->basis, summary, x, &self->design,
-                               &self->system));
+    LSM_TRY(lsm_local_design_fill(job, &self->pool, &self->basis, summary, x, &self->design));
+    LSM_TRY(
+        lsm_local_gather(job, &self->pool, &self->basis, summary, &self->design, &self->system));
     if (spline) {
         self->system.prior = lsm_banded_room(&self->pool, &self->system, self->system.width);
         LSM_TRY(lsm_pool_check(&self->pool, job));
-        lsm_hermite_prior(&self->basis, &self->system);
+        /* Next to flat: the line under a spline is as good as free. */
+        lsm_hermite_prior(&self->basis, 1e-6 * self->basis.scale, &self->system);
     }
     self->fit.rank = self->basis.size;
     set_gamma(&self->fit, setting->gamma, true);

@@ -1,0 +1,87 @@
+/* The curve of the automatic smoother: a fit to the working rows, whose noise has been dealt with.
+ */
+#include "model/estimate.h"
+
+#include <math.h>
+
+/* The average is solved after the store has let go of its rows, just as when it is opened again. */
+static lissom_status solve_average(const lsm_job *job, const lsm_inquiry *inquiry,
+                                   lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_leads leads = lsm_inquiry_leads(inquiry, &inquiry->scout);
+    const lsm_summary *finest = NULL;
+    double deviance = 0;
+
+    if (inquiry->adapts) {
+        self->ensemble = inquiry->ensemble;
+    } else {
+        LSM_TRY(lsm_evidence_search(job, self->store, &leads, &self->ensemble, &deviance));
+    }
+    self->pilot = self->slope_pilot = lsm_average_recipe(&self->ensemble);
+    self->spec = self->pilot.spec;
+    self->setting = self->pilot.setting;
+    LSM_TRY(lsm_ensemble_summary(job, &self->ensemble, self->store, &finest));
+    lsm_store_keep(self->store, &finest, 1);
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    /* The average leaves less of the curve in its residuals than the scout did. */
+    const double sigma = sqrt(self->fit->penalised / (self->fit->summary->rows - 1));
+    self->noise.sigma =
+        fmax(sigma, self->fit->df > self->fit->summary->rows / 2 ? self->noise.sigma : 0);
+
+out:
+    return status;
+}
+
+static lissom_status solve_scout(const lsm_job *job, const lsm_inquiry *inquiry, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_scoring scoring = {.criterion = &lsm_reml, .store = self->store, .final = true};
+    double score = 0;
+
+    self->setting = inquiry->scout.tuned.setting;
+    self->criterion = &lsm_reml;
+    self->tuned = true;
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    LSM_TRY(lsm_score(job, &scoring, self->fit, &score));
+    self->criterion_value = lsm_reml.value(&scoring, score);
+out:
+    return status;
+}
+
+/* Count the rows set aside as the residuals will show them: by the final curve. */
+static lissom_status count_aside(const lsm_job *job, const lsm_sample *rows,
+                                 const lsm_inquiry *inquiry, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_fitted fitted = {0};
+    lsm_weigher weigher = inquiry->reweighted.weigher;
+
+    LSM_TRY(lsm_fitted_over(job, self->fit, &fitted));
+    LSM_TRY(lsm_inquiry_reach_rows(job, inquiry, &fitted));
+    weigher.around = &fitted;
+    weigher.keeps_scale = true;
+    weigher.trusts_runs = weigher.tunes_constant = false;
+    LSM_TRY(lsm_weigher_measure(job, rows, &weigher));
+    self->noise.aside = weigher.aside;
+out:
+    fitted.fit = NULL;
+    lsm_fitted_free(&fitted);
+    return status;
+}
+
+lissom_status lsm_automatic_solve(const lsm_job *job, const lsm_inquiry *inquiry,
+                                  lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_sample rows = *lsm_store_sample(inquiry->raw);
+
+    self->store = inquiry->working;
+    LSM_TRY(self->frame.inputs == 1 && !self->frame.additive ? solve_average(job, inquiry, self)
+                                                             : solve_scout(job, inquiry, self));
+    if (self->noise.robust.function != NULL) {
+        LSM_TRY(count_aside(job, &rows, inquiry, self));
+    }
+out:
+    return status;
+}

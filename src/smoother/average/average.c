@@ -1,0 +1,223 @@
+/*
+ * The automatic smoother on one input: a weighted average of LS-SVM fits.
+ *
+ * Its posterior is their mixture, whose variance takes in the spread between them. With the weights
+ * held fixed it is also a linear smoother, which the textbook bands use.
+ */
+#include "base/vector.h"
+#include "smoother/average/member.h"
+
+/*
+ * A member's posterior variance is its sampling variance, about four fifths of it, and an allowance
+ * for bias that is spread evenly. The spread between the members shows where the bias really lies,
+ * though only a part of it, so it takes that allowance's place and counts several times.
+ */
+static const double WITHIN = 0.8, BETWEEN = 3.3;
+
+typedef struct solved {
+    lsm_pool pool;
+    lsm_member member;
+    lsm_member_system own;
+} solved;
+
+typedef struct average {
+    lsm_fit fit;
+    lsm_pool pool;
+    lsm_store *store;
+    double variance; /* of the noise */
+    size_t count;
+    solved members[LSM_MAX_MEMBERS];
+    lsm_member_system spline; /* whose sums the splines share */
+} average;
+
+static void close_fit(lsm_fit *fit)
+{
+    average *self = (average *)fit;
+    for (size_t k = 0; k < self->count; k++) {
+        lsm_pool_free(&self->members[k].pool);
+    }
+    lsm_pool_free_owner(&self->pool);
+}
+
+static lsm_posterior posterior(const lsm_fit *fit, double x, bool slope, double step)
+{
+    const average *self = (const average *)fit;
+    lsm_posterior each[LSM_MAX_MEMBERS], sum = {0};
+
+    for (size_t k = 0; k < self->count; k++) {
+        const solved *own = &self->members[k];
+        each[k] = lsm_member_posterior(&own->member, &own->own, x, slope, step);
+        sum.mean += own->member.weight * each[k].mean;
+        sum.change += own->member.weight * each[k].change;
+    }
+    for (size_t k = 0; k < self->count; k++) {
+        const double weight = self->members[k].member.band_weight;
+        const double gap = each[k].mean - sum.mean, turn = each[k].change - sum.change;
+        sum.variance += weight * (WITHIN * each[k].variance + BETWEEN * gap * gap / self->variance);
+        sum.missed += weight * each[k].missed;
+        sum.change_variance +=
+            weight * (WITHIN * each[k].change_variance + BETWEEN * turn * turn / self->variance);
+        sum.covariance +=
+            weight * (WITHIN * each[k].covariance + BETWEEN * gap * turn / self->variance);
+    }
+    return sum;
+}
+
+static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
+{
+    (void)job;
+    for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
+        const lsm_posterior at = posterior(fit, fit->summary->nodes.values[node], false, 0);
+        fitted[node] = at.mean;
+        leverage[node] = at.variance;
+    }
+    return LISSOM_OK;
+}
+
+static lissom_status finish(const lsm_job *job, lsm_fit *fit)
+{
+    (void)job;
+    /* As for a spline; only textbook bands ask, and only for a sum of n - 2 df + df_squared. */
+    fit->df_squared = 1 + 0.75 * (fit->df - 1);
+    fit->span_size = fit->summary->nodes.rows;
+    return LISSOM_OK;
+}
+
+/* Add one member's share of the values and the rows. */
+static lissom_status add_member(const lsm_job *job, const lsm_fit *fit, const solved *self,
+                                lsm_matrix points, bool slope, const lsm_evaluation *out)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_local_basis *basis = &self->own.basis;
+    const lsm_banded *system = &self->own.system;
+    const size_t nodes = out->rows.values != NULL ? out->rows.rows : 0;
+    lsm_pool pool = {0};
+    double *u = LSM_NEW(&pool, double, nodes), phi[LSM_WIDEST_BAND], rate;
+    double *row = nodes > 0 ? lsm_banded_room(&pool, system, 1) : NULL;
+    lsm_local_design design;
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t node = 0; node < nodes; node++) {
+        u[node] = lsm_member_place(&self->member, fit->summary->nodes.values[node], &rate);
+    }
+    if (nodes > 0) {
+        LSM_TRY(lsm_local_design_fill(job, &pool, basis, fit->summary, u, &design));
+    }
+    for (size_t i = 0; i < points.rows; i++) {
+        const double place = lsm_member_place(&self->member, points.values[i], &rate);
+        const double weight = self->member.weight * (slope ? rate : 1);
+        const size_t first = basis->first(basis, place);
+        basis->values(basis, first, 1, &place, slope, phi);
+        if (out->values != NULL) {
+            out->values[i] += weight * ((slope ? 0 : system->intercept) +
+                                        lsm_dot(basis->width, phi, system->coefficients + first));
+        }
+        if (nodes > 0) {
+            lsm_local_row(&design, system, first, phi, slope, row, u);
+            lsm_add_scaled(nodes, weight, u, lsm_column(out->rows, i));
+        }
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix points, int slope,
+                              const lsm_evaluation *out)
+{
+    lissom_status status = LISSOM_OK;
+    const average *self = (const average *)fit;
+
+    lsm_fill(out->values != NULL ? points.rows : 0, 0, out->values);
+    lsm_fill(out->doubt != NULL ? points.rows : 0, 0, out->doubt);
+    for (size_t i = 0; out->rows.values != NULL && i < points.rows; i++) {
+        lsm_fill(out->rows.rows, 0, lsm_column(out->rows, i));
+    }
+    for (size_t k = 0; k < self->count; k++) {
+        if (self->members[k].member.weight > 0) {
+            LSM_TRY(add_member(job, fit, &self->members[k], points, slope != LSM_NO_SLOPE, out));
+        }
+    }
+out:
+    return status;
+}
+
+static const lsm_fit_methods methods = {.close = close_fit,
+                                        .at_nodes = at_nodes,
+                                        .finish = finish,
+                                        .evaluate = evaluate,
+                                        .posterior = posterior};
+
+static lissom_status solve_member(const lsm_job *job, void *context, size_t k)
+{
+    lissom_status status = LISSOM_OK;
+    average *self = context;
+    solved *own = &self->members[k];
+    bool factored = false;
+
+    LSM_TRY(
+        lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline, &own->own));
+    for (int tries = 0; tries < 8 && !factored; tries++) {
+        factored = lsm_member_factorise(
+            &own->member, &own->own, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));
+    }
+    if (!factored) {
+        return lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "a member of the average is singular");
+    }
+    lsm_banded_solve(&own->own.system);
+out:
+    return status;
+}
+
+static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
+                              const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    average *self = LSM_NEW(&pool, average, 1);
+
+    (void)accuracy;
+    *fit = (lsm_fit *)self;
+    if (self == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    self->fit = (lsm_fit){.methods = &methods, .setting = *setting};
+    self->pool = pool;
+    self->store = store;
+    self->count = spec->ensemble->count;
+    for (size_t k = 0; k < self->count; k++) {
+        lsm_member *member = &self->members[k].member;
+        *member = spec->ensemble->members[k];
+        member->bandwidth *= member->kind == LSM_GAUSSIAN ? setting->bandwidth[0] : 1;
+        member->gamma *= setting->gamma;
+        member->gamma /= member->kind == LSM_SPLINE ? pow(setting->bandwidth[0], 4) : 1;
+        if (member->kind == LSM_SPLINE && self->spline.basis.size == 0) {
+            LSM_TRY(lsm_member_assemble(job, &self->pool, store, member, NULL, &self->spline));
+        }
+    }
+    LSM_TRY(lsm_ensemble_summary(job, spec->ensemble, store, &self->fit.summary));
+    LSM_TRY(lsm_job_for(job, self->count, solve_member, self));
+    for (const solved *own = self->members; own < self->members + self->count; own++) {
+        self->fit.df += own->member.weight * own->own.system.df;
+        self->fit.rss += own->member.weight * own->own.system.rss;
+        self->fit.penalised += own->member.weight * own->own.system.penalised;
+    }
+    self->fit.rank = self->count;
+    self->variance = fmax(1e-200, self->fit.penalised / (self->fit.summary->rows - 1));
+out:
+    return status;
+}
+
+static lissom_status check(const lsm_job *job, lsm_spec *spec, const lsm_frame *frame)
+{
+    return frame->inputs == 1 && spec->ensemble != NULL
+               ? LISSOM_OK
+               : lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                          "an average needs one input, and members");
+}
+
+const lsm_smoother lsm_average = {.name = "average",
+                                  .title = "Average of LS-SVM fits",
+                                  .criterion = "aicc",
+                                  .check = check,
+                                  .open = open_fit};

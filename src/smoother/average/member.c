@@ -1,0 +1,154 @@
+#include "smoother/average/member.h"
+
+#include "base/vector.h"
+#include "sample/mixed.h"
+#include "smoother/lssvm/paths.h"
+
+/* How far above a member's gamma its features stay accurate. */
+static const double HEADROOM = 10;
+
+typedef struct need {
+    const lsm_member *member;
+    double width; /* of a cell where the rate is 1 */
+} need;
+
+static need need_of(const lsm_member *member, double weight)
+{
+    const double share =
+        lsm_lssvm_cell_share(&lsm_gauss, 1, HEADROOM * member->gamma * weight, LSM_FOR_BAND);
+    return (need){member, member->kind == LSM_GAUSSIAN ? share * member->bandwidth
+                          : member->kind == LSM_SPLINE ? member->bandwidth
+                                                       : 1};
+}
+
+/* A cell must be narrow against the kernel, and against the warp's own bends. */
+static double widest_cell(const void *context, double from, double to)
+{
+    const need *self = context;
+    const lsm_warp *warp = &self->member->warp;
+    double widest = self->width / lsm_warp_rate(warp, from, to);
+    for (const lsm_focus *own = warp->stretch; own < warp->stretch + warp->count; own++) {
+        const double distance = lsm_clamp(own->centre, from, to) - own->centre;
+        widest = fmin(widest, 1.5 * (own->width + fabs(distance)));
+    }
+    return widest;
+}
+
+lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensemble,
+                                   lsm_store *store, const lsm_summary **summary)
+{
+    double finest = 1;
+    for (const lsm_member *member = ensemble->members; member < ensemble->members + ensemble->count;
+         member++) {
+        const need own = need_of(member, (double)lsm_store_frame(store)->rows);
+        finest = fmin(finest, member->kind == LSM_GAUSSIAN ? widest_cell(&own, 0, 1) : own.width);
+    }
+    return lsm_summary_finest(job, store, finest, summary);
+}
+
+static lissom_status assemble_gaussian(const lsm_job *job, lsm_pool *pool, lsm_store *store,
+                                       const lsm_member *member, lsm_member_system *self)
+{
+    lissom_status status = LISSOM_OK;
+    const double weight = (double)lsm_store_frame(store)->rows;
+    const need own = need_of(member, weight);
+    const lsm_summary *summary = NULL;
+    lsm_pool passing = {0};
+    lsm_local_design design;
+
+    LSM_TRY(lsm_summary_mix(job, &passing, store, widest_cell, &own, &summary));
+    double *u = LSM_NEW(&passing, double, summary->nodes.rows);
+    LSM_TRY(lsm_pool_check(&passing, job));
+    lsm_warp_apply(&member->warp, summary->nodes.rows, summary->nodes.values, u);
+    LSM_TRY(lsm_gaussian_grid(job, pool, summary, u, member->bandwidth, member->gamma * weight,
+                              &self->basis));
+    LSM_TRY(lsm_local_design_fill(job, &passing, &self->basis, summary, u, &design));
+    LSM_TRY(lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system));
+out:
+    lsm_pool_free(&passing);
+    return status;
+}
+
+lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store *store,
+                                  const lsm_member *member, const lsm_member_system *like,
+                                  lsm_member_system *self)
+{
+    lissom_status status = LISSOM_OK;
+    const bool spline = member->kind == LSM_SPLINE;
+    const lsm_summary *summary = NULL;
+    lsm_local_design design;
+
+    if (member->kind == LSM_GAUSSIAN) {
+        return assemble_gaussian(job, pool, store, member, self);
+    }
+    if (spline && like != NULL && like->basis.scale == member->bandwidth) {
+        *self = *like;
+        lsm_banded_detach(pool, &self->system);
+    } else {
+        LSM_TRY(
+            lsm_store_summary(job, store, (double[]){spline ? member->bandwidth : 1}, &summary));
+        self->basis = lsm_line_basis(member->bandwidth);
+        if (spline) {
+            LSM_TRY(lsm_hermite_knots(job, pool, summary, member->bandwidth, &self->basis));
+        }
+        LSM_TRY(lsm_local_design_fill(job, pool, &self->basis, summary, summary->nodes.values,
+                                      &design));
+        LSM_TRY(lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system));
+    }
+    if (spline) {
+        const size_t intervals = self->basis.size / 2 - 1;
+        double *roughness = LSM_NEW(pool, double, intervals);
+        self->system.prior = lsm_banded_room(pool, &self->system, self->system.width);
+        LSM_TRY(lsm_pool_check(pool, job));
+        for (size_t k = 0; k < intervals; k++) {
+            const double middle =
+                self->basis.scale * (self->basis.knots[k] + self->basis.knots[k + 1]) / 2;
+            const double rate = lsm_warp_rate(&member->warp, middle, middle);
+            roughness[k] = rate * rate * rate;
+        }
+        self->basis.roughness = roughness;
+        lsm_hermite_prior(&self->basis, 0, &self->system);
+    }
+out:
+    return status;
+}
+
+bool lsm_member_factorise(const lsm_member *member, lsm_member_system *self, double gamma)
+{
+    const bool solved = lsm_banded_factorise(&self->system, gamma);
+    self->system.log_det -= member->kind == LSM_SPLINE ? log(gamma) : 0;
+    return solved;
+}
+
+double lsm_member_place(const lsm_member *member, double x, double *rate)
+{
+    double u = x;
+    *rate = 1;
+    if (member->kind == LSM_GAUSSIAN && member->warp.count > 0) {
+        lsm_warp_apply(&member->warp, 1, &x, &u);
+        *rate = lsm_warp_rate(&member->warp, x, x);
+    }
+    return u;
+}
+
+lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
+                                   double x, bool slope, double step)
+{
+    double rate;
+    const double u = lsm_member_place(member, x, &rate);
+    const lsm_posterior at =
+        lsm_local_posterior(&self->basis, &self->system, u, slope, step * rate);
+    if (!slope || rate == 1) {
+        return at;
+    }
+    /* The slope is rate g'(u), and both factors change over the step. */
+    const double bend = lsm_warp_rate(&member->warp, x + step, x + step) - rate;
+    return (lsm_posterior){.mean = rate * at.mean,
+                           .variance = rate * rate * at.variance,
+                           .missed = rate * rate * at.missed,
+                           .change = rate * at.change + bend * at.mean,
+                           .change_variance = rate * rate * at.change_variance +
+                                              2 * rate * bend * at.covariance +
+                                              bend * bend * at.variance,
+                           .covariance = rate * (rate * at.covariance + bend * at.variance)};
+}

@@ -1,0 +1,64 @@
+/* The LS-SVM fits on one input that the automatic smoother averages. */
+#ifndef LISSOM_SMOOTHER_AVERAGE_MEMBER_H
+#define LISSOM_SMOOTHER_AVERAGE_MEMBER_H
+
+#include "kernel/warp.h"
+#include "smoother/smoother.h"
+
+typedef enum lsm_kind {
+    LSM_LINE,     /* with a tiny gamma, a constant */
+    LSM_GAUSSIAN, /* on the warped input */
+    LSM_SPLINE    /* whose roughness goes as the cube of the warp's rate */
+} lsm_kind;
+
+typedef struct lsm_member {
+    lsm_kind kind;
+    lsm_warp warp;
+    double bandwidth; /* for a spline, its knots' spacing; for a line, the input's spread */
+    double gamma;
+    double weight, band_weight; /* in the curve, and in its variance */
+} lsm_member;
+
+enum { LSM_MAX_MEMBERS = 64 };
+
+typedef struct lsm_ensemble {
+    size_t count;
+    lsm_member members[LSM_MAX_MEMBERS];
+} lsm_ensemble;
+
+typedef struct lsm_member_system {
+    lsm_local_basis basis;
+    lsm_banded system;
+} lsm_member_system;
+
+/* The finest summary that any member draws on. */
+lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensemble,
+                                   lsm_store *store, const lsm_summary **summary);
+
+/*
+ * Gather a member's system in `pool`, accurate up to some times its gamma. A spline shares the sums
+ * of `like`, another with the same knots, unless that is NULL.
+ */
+lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store *store,
+                                  const lsm_member *member, const lsm_member_system *like,
+                                  lsm_member_system *self);
+
+/* False if the system is singular. A spline's log_det is then that of a flat prior on its slope. */
+bool lsm_member_factorise(const lsm_member *member, lsm_member_system *self, double gamma);
+
+/* For a solved system, in the input's own scale. */
+lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
+                                   double x, bool slope, double step);
+
+/* Where the member's basis sees x, and the rate at which that moves with x. */
+double lsm_member_place(const lsm_member *member, double x, double *rate);
+
+extern const lsm_smoother lsm_average;
+
+/* Its bandwidth and its gamma multiply those of all the members. */
+static inline lsm_recipe lsm_average_recipe(const lsm_ensemble *ensemble)
+{
+    return (lsm_recipe){{&lsm_average, "gauss", -1, ensemble}, {.bandwidth = {1}, .gamma = 1}};
+}
+
+#endif

@@ -1,0 +1,216 @@
+/* The evidence of one candidate, and the drawing of an ensemble from many. */
+#include "tune/evidence.h"
+
+#include "base/vector.h"
+#include "tune/tune.h"
+
+#include <stdlib.h>
+
+enum { MOST_STEPS = 24, DRAWS = 32, WARM_DRAWS = 10, ROUGH_DRAWS = 3 };
+
+static const double WARM_SHARE = 0.2, ROUGH_SHARE = 0.05;
+
+/* The step in log gamma, and the length of the range over which its prior is spread. */
+static const double STEP = 1.1, LOG_RANGE = 12;
+
+/* Minus twice the log of the likelihood times the prior density of log gamma. */
+static double score_at(const lsm_ground *ground, const lsm_member *member, lsm_member_system *own,
+                       double log_gamma)
+{
+    if (!lsm_member_factorise(member, own, exp(log_gamma))) {
+        return INFINITY;
+    }
+    const double variance = own->system.penalised / (ground->rows - 1) + LSM_TINY_LOSS;
+    const double signal = ground->response_variance / variance;
+    /* A fit that leaves far less noise than the scout did is likelier to have swallowed it. */
+    const double swallowed =
+        fmax(0, log(lsm_square(ground->leads->sigma) / variance + LSM_TINY_LOSS) - 1);
+    double score = (ground->rows - 1) * log(variance) + own->system.log_det + 3 * swallowed;
+    /* So is one that nearly interpolates; the determinant shows cheaply when that could be. */
+    if (own->system.log_det > ground->rows && 2 * (double)own->basis.size > ground->rows) {
+        lsm_banded_solve(&own->system);
+        score += 4 * ground->rows * lsm_square(fmax(0, own->system.df / ground->rows - 0.5));
+    }
+    if (member->kind == LSM_SPLINE) {
+        /* Its first slope has a prior deviation of a few of the response's over the range. */
+        return score + log(30 * fmax(signal, 1) * lsm_square(own->basis.scale));
+    }
+    /* A prior variance far above the response's own is less likely. */
+    return score + 0.7 * fmax(0, log_gamma - log(4 * fmax(signal, 1)));
+}
+
+/* The gammas between a fit that cannot be told from a simpler one, and the limit of precision. */
+static void gamma_range(const lsm_ground *ground, const lsm_member *member, double *low,
+                        double *high)
+{
+    const double peak = lsm_warp_rate(&member->warp, 0, 1);
+    *low = member->kind == LSM_SPLINE
+               ? log(300 * pow(member->bandwidth, 3) / lsm_square(peak) / ground->weight)
+               : log(2 * (member->kind == LSM_GAUSSIAN ? fmax(1, 0.4 / member->bandwidth) : 1) /
+                     ground->weight);
+    *high = log(LSM_STRONGEST / 10 / ground->weight);
+}
+
+/* Walk downhill, and take Laplace's integral from the parabola through the last three steps. */
+static void integrate_gamma(const lsm_ground *ground, lsm_member_system *own,
+                            lsm_trial_member *trial)
+{
+    lsm_member *member = &trial->member;
+    double low, high, way = STEP;
+
+    gamma_range(ground, member, &low, &high);
+    double at = lsm_clamp(log(member->gamma), low, high);
+    double here = score_at(ground, member, own, at),
+           ahead = score_at(ground, member, own, at + way), behind;
+    if (ahead < here) {
+        behind = here;
+        here = ahead;
+        at += way;
+    } else {
+        behind = ahead;
+        way = -way;
+    }
+    for (int steps = 0;; steps++) {
+        ahead = score_at(ground, member, own, at + way);
+        if (steps == MOST_STEPS || at + way < low || at + way > high ||
+            (!(ahead < here) && isfinite(here))) {
+            break;
+        }
+        behind = here;
+        here = ahead;
+        at += way;
+    }
+    const double bend = ahead - 2 * here + behind;
+    const bool inside = ahead >= here && isfinite(bend) && bend > 0;
+    const double shift = inside ? (behind - ahead) / (2 * bend) : 0;
+    trial->spread = inside ? fmin(1.5, STEP * sqrt(2 / bend)) : 0.8;
+    member->gamma = exp(at + shift * way + (inside || way > 0 ? 0 : trial->spread));
+    trial->deviance = here - (inside ? bend * shift * shift / 2 : 0) -
+                      2 * log(sqrt(2 * M_PI) * trial->spread / LOG_RANGE);
+}
+
+lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
+                                 lsm_trial_member *trial)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_member *member = &trial->member;
+    lsm_pool pool = {0};
+    lsm_member_system own;
+
+    LSM_TRY(lsm_job_report(job, "averaging"));
+    for (int round = 0; round < 3; round++) {
+        const double opened = member->gamma;
+        LSM_TRY(lsm_member_assemble(job, &pool, ground->store, member, ground->spline, &own));
+        if (trial->site.family == LSM_FLAT) {
+            trial->deviance = score_at(ground, member, &own, log(member->gamma));
+            trial->squares = own.system.penalised;
+            break;
+        }
+        integrate_gamma(ground, &own, trial);
+        trial->squares = own.system.penalised;
+        if (member->kind != LSM_GAUSSIAN || member->gamma < 100 * opened) {
+            break;
+        }
+    }
+    trial->deviance = isfinite(trial->deviance) ? trial->deviance + trial->prior : INFINITY;
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* Like trials lie together in this order, so that evenly spaced draws cover the kinds evenly. */
+static int compare_sites(const void *first, const void *second)
+{
+    const lsm_trial_member *a = first, *b = second;
+    const double keys[2][6] = {{a->site.family, a->site.stage, a->site.depth, a->site.centre,
+                                a->site.height, a->site.scale},
+                               {b->site.family, b->site.stage, b->site.depth, b->site.centre,
+                                b->site.height, b->site.scale}};
+    for (size_t k = 0; k < 6; k++) {
+        if (keys[0][k] != keys[1][k]) {
+            return keys[0][k] < keys[1][k] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+typedef struct drawing {
+    lsm_trial_member *trials;
+    size_t count;
+    bool rough_only;
+    double temperature, best;
+} drawing;
+
+static double mass_of(const drawing *self, size_t i)
+{
+    const bool counts = !self->rough_only || self->trials[i].member.kind == LSM_SPLINE;
+    return counts ? exp((self->best - self->trials[i].deviance) / (2 * self->temperature)) : 0;
+}
+
+static double total_mass(drawing *self)
+{
+    double total = 0;
+    self->best = INFINITY;
+    for (size_t i = 0; i < self->count; i++) {
+        if (!self->rough_only || self->trials[i].member.kind == LSM_SPLINE) {
+            self->best = fmin(self->best, self->trials[i].deviance);
+        }
+    }
+    for (size_t i = 0; isfinite(self->best) && i < self->count; i++) {
+        total += mass_of(self, i);
+    }
+    return total;
+}
+
+static double best_squares(drawing *self)
+{
+    total_mass(self);
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->trials[i].deviance == self->best) {
+            return self->trials[i].squares;
+        }
+    }
+    return INFINITY;
+}
+
+/* Systematic sampling: a trial is drawn once for each even step that falls within its mass. */
+static void draw(drawing *self, size_t draws, double weight, double band_weight,
+                 lsm_ensemble *ensemble)
+{
+    const double total = total_mass(self);
+    double passed = 0.5;
+    for (size_t i = 0; total > 0 && i < self->count; i++) {
+        const double before = floor(passed);
+        passed += (double)draws * mass_of(self, i) / total;
+        const double share = (floor(passed) - before) / (double)lsm_max(draws, 1);
+        if (share > 0) {
+            lsm_trial_member *trial = &self->trials[i];
+            if (trial->drawn == NULL) {
+                trial->drawn = &ensemble->members[ensemble->count++];
+                *trial->drawn = trial->member;
+            }
+            trial->drawn->weight += weight * share;
+            trial->drawn->band_weight += band_weight * share;
+        }
+    }
+}
+
+/*
+ * The curve is the posterior mean. The band also hedges against a prior that is wrong: it gives a
+ * share to the posterior at twice the temperature, and a share to the splines alone.
+ */
+double lsm_evidence_draw(lsm_trial_member *trials, size_t count, lsm_ensemble *ensemble)
+{
+    drawing all = {trials, count, false, 1, 0};
+
+    qsort(trials, count, sizeof *trials, compare_sites);
+    ensemble->count = 0;
+    drawing rough = {trials, count, true, 1, 0};
+    /* Splines that leave far more noise have not read the same curve, and hedge nothing. */
+    const double rough_share = best_squares(&rough) < 1.5 * best_squares(&all) ? ROUGH_SHARE : 0;
+    draw(&all, DRAWS, 1, 1 - WARM_SHARE - rough_share, ensemble);
+    draw(&(drawing){trials, count, false, 2, 0}, WARM_DRAWS, 0, WARM_SHARE, ensemble);
+    draw(&rough, rough_share > 0 ? ROUGH_DRAWS : 0, 0, rough_share, ensemble);
+    const double total = total_mass(&all);
+    return all.best - 2 * log(total);
+}
