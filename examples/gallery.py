@@ -21,14 +21,15 @@ Table = dict[str, ArrayLike]
 GALLERY = {
     "curve": "bump.csv -x x -y y --truth truth",
     "pointwise": "bump.csv -x x -y y --interval pointwise",
-    "varying": "varying.csv -x x -y y --variance varying --truth truth",
+    "varying": "varying.csv -x x -y y --truth truth",
     "prediction": "engel.csv --interval prediction",
     "slope": "co2.csv --deriv 1",
     "surface": "hill.csv -y y --style surface",
     "contour": "hill.csv -y y --style contour",
     "local": "nile.csv --smoother local-poly --bias undersmooth",
-    "robust": "outliers.csv -x x -y y --tune robust-cv --truth truth",
+    "robust": "outliers.csv -x x -y y --truth truth",
     "additive": "additive.csv -y y --additive",
+    "serial": "serial.csv -x t -y y --truth truth",
     "block-cv": "serial.csv -x t -y y --tune block-cv --correlation serial --truth truth",
     "loo": "serial.csv -x t -y y --tune loo --interval none --truth truth",
 }
@@ -101,7 +102,7 @@ def public() -> dict[str, Table]:
     engel, nile = datasets.engel.load_pandas().data, datasets.nile.load_pandas().data
     return {
         "co2": {"year": co2.index.year + co2.index.day_of_year / 366, "CO2": co2["co2"]},
-        "engel": {"log income": np.log(engel["income"]), "log food": np.log(engel["foodexp"])},
+        "engel": {"income": engel["income"], "food": engel["foodexp"]},
         "nile": {"year": nile["year"], "flow": nile["volume"]},
     }
 
