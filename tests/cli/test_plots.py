@@ -58,8 +58,12 @@ def test_the_key_names_the_band(draw, data, options, bands):
 def test_names_subtitle_and_truth(draw, write_table, sample):
     picture = draw("fit", write_table(sample), "-x", "x", "-y", "y", "--truth", "truth")
     assert {"x", "y", "data", "fit", "true curve"} < set(texts(picture))
-    assert any("bandwidth" in text for text in texts(picture))
+    assert any("degrees of freedom" in text for text in texts(picture))
     assert len(dot_heights(picture)) == 60
+
+
+def test_the_subtitle_of_a_single_fit_gives_its_bandwidth(draw, data):
+    assert any("bandwidth" in text for text in texts(draw("fit", data, "--smoother", "lssvm")))
 
 
 def test_dropped_rows_are_not_drawn(draw, write_table, sample):
@@ -112,7 +116,9 @@ def test_thinning_keeps_a_lone_extreme(draw, write_table):
     x = [noise.random() for _ in range(50_000)]
     y = [math.sin(5 * value) + noise.gauss(0, 0.1) for value in x]
     y[777] = 9
-    heights = dot_heights(draw("fit", write_table({"x": x, "y": y})))
+    table = write_table({"x": x, "y": y})
+    assert "set aside, off the scale" in texts(draw("fit", table))
+    heights = dot_heights(draw("fit", table, "--robust", "none"))
     assert 1000 < len(heights) < 10_000
     assert heights[1] - heights[0] > 2 * (heights[-1] - heights[1])
 

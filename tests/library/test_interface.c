@@ -17,6 +17,12 @@ static const struct {
     {300, 2, "bandwidths=shared"},
     {200, 3, "bandwidth=1 gamma=3"},
     {120, 5, ""},
+    {300, 1, "smoother=lssvm"},
+    {300, 1, "variance=varying"},
+    {300, 1, "correlation=serial"},
+    {300, 1, "robust=myriad"},
+    {9000, 1, "variance=varying robust=hampel correlation=serial"},
+    {200, 2, "variance=varying robust=huber correlation=serial"},
     {300, 1, "smoother=lssvm variance=varying robust=hampel correlation=serial"},
     {9000, 1, "smoother=local-poly robust=huber correlation=serial"},
     {200, 2, "smoother=lssvm variance=varying robust=myriad correlation=serial"},
@@ -72,6 +78,38 @@ static void every_kind_survives_saving(void **state)
         lissom_model_free(opened);
         lissom_model_free(model);
         lissom_options_free(options);
+    }
+}
+
+static void the_noise_is_found_unasked(void **state)
+{
+    static const char *const words[] = {"changes with", "serially correlated", "outliers:"};
+    enum { ROWS = 600 };
+
+    (void)state;
+    for (unsigned kind = 0; kind < sizeof words / sizeof words[0]; kind++) {
+        simulated rows = simulate(ROWS, 1, kind);
+        unsigned short seed[3] = {1, 2, 3};
+        lissom_model *model = NULL;
+        char *text = NULL;
+        double noise = 0;
+
+        for (size_t i = 0; i < ROWS; i++) {
+            const double x = (double)i / ROWS, draw = erand48(seed) + erand48(seed) - 1;
+            noise = kind == 0   ? (0.1 + 2 * x) * draw
+                    : kind == 1 ? 0.6 * noise + draw
+                                : (i % 20 == 0 ? 50 : 1) * draw;
+            rows.x[i] = x;
+            rows.w[i] = 1;
+            rows.y[i] = sin(6 * x) + noise;
+        }
+        assert_ok(lissom_fit(rows.data, NULL, &model, NULL));
+        assert_ok(lissom_model_summary(model, NULL, LISSOM_FORMAT_TEXT, &text, NULL));
+        assert_non_null(strstr(text, words[kind]));
+        lissom_result_free(curve_of(model, "grid=5 interval=prediction"));
+        lissom_text_free(text);
+        lissom_model_free(model);
+        simulated_free(&rows);
     }
 }
 
@@ -165,6 +203,7 @@ static void threads_fit_side_by_side(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_survives_saving),
+                                       cmocka_unit_test(the_noise_is_found_unasked),
                                        cmocka_unit_test(bad_values_are_named),
                                        cmocka_unit_test(bad_options_are_refused),
                                        cmocka_unit_test(a_fit_can_be_stopped_at_any_step),

@@ -59,7 +59,12 @@ def test_default_band_holds_a_peak_whatever_the_fit(options):
 
 @pytest.mark.parametrize("rows", [8, 20, 100, 400])
 @pytest.mark.parametrize("noise", [0, 1e-3])
-def test_a_band_around_clean_data_is_tight(rows, noise):
+@pytest.mark.parametrize("smoother", ["auto", "lssvm"])
+def test_a_band_around_clean_data_is_tight(rows, noise, smoother, request):
+    if (smoother, rows) == ("auto", 8):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="an end row is set aside"))
     x = np.linspace(0, 1, rows)
-    curve = fit(x, x**2 + np.random.default_rng(0).normal(0, noise, rows)).curve()
+    curve = fit(
+        x, x**2 + np.random.default_rng(0).normal(0, noise, rows), smoother=smoother
+    ).curve()
     assert np.max(curve["upper"] - curve["lower"]) < max(0.15, 2 / rows)

@@ -59,7 +59,7 @@ def test_a_damaged_model_is_refused():
         (saved[:-9], "not a whole"),
         (saved.replace('"version":1', '"version":99'), "upgrade"),
         (saved.replace('"rows":100', '"rows":90'), "damaged"),
-        (saved.replace('"lssvm"', '"other"').replace('"auto"', '"other"'), "damaged"),
+        (saved.replace('"average"', '"other"'), "damaged"),
         ("[1, 2]", "not a Lissom model"),
     ]:
         with pytest.raises(Refused, match=cause):

@@ -33,7 +33,7 @@ def test_textbook_errors_match_the_spread_of_the_fits(noise, rows):
     [
         ("sticky", {}),
         ("zigzag", {}),
-("veiled", {}),
+        ("veiled", {}),
         ("serial", {"smoother": "local-poly"}),
         ("mixed", {"robust": "myriad"}),
     ],
