@@ -40,7 +40,7 @@ def refit_errors(rows_of, x, y, w, h):
 def mean_loss(name, errors, x, y, w):
     if name != "huber":
         return np.mean(np.abs(errors) ** (2 if name == "mse" else 1))
-    pilot = np.sqrt(w) * fit(x, y, w, **PLAIN).residuals(x, y, w)["residual"]
+    pilot = np.sqrt(w) * fit(x, y, w, smoother="lssvm", **PLAIN).residuals(x, y, w)["residual"]
     corner = 1.345 * 1.483 * np.median(np.abs(pilot - np.median(pilot)))
     size = np.abs(errors)
     return np.mean(np.where(size < corner, size**2 / 2, corner * (size - corner / 2)))
