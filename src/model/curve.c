@@ -1,4 +1,5 @@
 /* A model's curve and band, in the user's units. */
+#include "base/distribution.h"
 #include "base/vector.h"
 #include "model/model.h"
 #include "model/places.h"
@@ -80,7 +81,12 @@ static void find_reach(const lissom_model *model, const lsm_band_facts *band, ls
 {
     const lsm_noise *noise = &model->noise;
     const bool textbook = band->bias == &lsm_bias_none && lsm_noise_is_plain(noise);
-    const double z = band->tube.critical;
+    /* The noise of a row is known from all the rows, however few runs a series has. */
+    const double nu =
+        fmax(band->tube.nu, (double)model->frame.rows / (2 + lsm_variance_df(&noise->variance)));
+    const double z = band->interval != LSM_PREDICTION || textbook
+                         ? band->tube.critical
+                         : lsm_t_critical(1 - band->level, nu);
     const double below = textbook ? z : -lsm_shape_at(&noise->shape, -z);
     const double above = textbook ? z : lsm_shape_at(&noise->shape, z);
     const double sigma =
@@ -123,10 +129,13 @@ static lissom_status write_columns(const lsm_job *job, const lsm_frame *frame,
 
     const int slope = curve->band.slope;
     const double origin = slope == LSM_NO_SLOPE ? frame->origin : 0;
-    const double unit =
-        frame->unit / (slope == LSM_NO_SLOPE ? 1 : lsm_axis_range(&frame->input[slope]));
     for (size_t i = 0; i < found.rows; i++) {
         const size_t row = places->row[i];
+        const double unit =
+            frame->unit /
+            (slope == LSM_NO_SLOPE
+                 ? 1
+                 : lsm_axis_pace(&frame->input[slope], LSM_AT(places->given, row, (size_t)slope)));
         const double own = LSM_AT(found, i, FIT), centre = LSM_AT(found, i, CENTRE);
         fit[row] = origin + unit * own;
         outside[row] = is_outside(places->points, i);

@@ -224,6 +224,9 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
     self->frame.additive = options->additive;
+    if (self->automatic && self->frame.inputs > 1 && !self->frame.additive) {
+        LSM_TRY(lsm_frame_bend(job, data, &self->frame));
+    }
     LSM_TRY(lsm_model_own_names(job, self));
     LSM_TRY(choose_smoother(job, options, self));
     if (self->spec.smoother == &lsm_priestley_chao && wishes.outliers != LSM_NEVER) {

@@ -33,10 +33,13 @@ static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *
     frame->inputs = json_array_size(inputs);
     for (size_t j = 0; valid && j < frame->inputs; j++) {
         lsm_axis *axis = &frame->input[j];
-        valid = json_unpack(json_array_get(inputs, j), "{ss sF sF sF sF}", "name", &axis->name,
-                            "min", &axis->min, "max", &axis->max, "mean", &axis->mean, "deviation",
-                            &axis->deviation) == 0 &&
-                axis->min < axis->max && isfinite(lsm_axis_range(axis)) && axis->deviation > 0;
+        valid = json_unpack(json_array_get(inputs, j), "{ss sF sF sF sF s?{sF sF sF}}", "name",
+                            &axis->name, "min", &axis->min, "max", &axis->max, "mean", &axis->mean,
+                            "deviation", &axis->deviation, "asinh", "centre", &axis->centre,
+                            "width", &axis->width, "spread", &axis->spread) == 0 &&
+                axis->width >= 0 && lsm_axis_pace(axis, axis->mean) > 0 &&
+                lsm_axis_spread(axis) > 0 && axis->min < axis->max &&
+                isfinite(lsm_axis_range(axis)) && axis->deviation > 0;
     }
     return valid ? lsm_model_own_names(job, self) : damaged(job, "frame");
 }

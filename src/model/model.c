@@ -127,7 +127,8 @@ lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_r
 
 double lsm_model_bandwidth(const lissom_model *self, size_t input)
 {
-    return self->setting.bandwidth[input] * lsm_axis_range(&self->frame.input[input]);
+    const lsm_axis *axis = &self->frame.input[input];
+    return self->setting.bandwidth[input] * lsm_axis_pace(axis, axis->mean);
 }
 
 double lsm_model_gamma(const lissom_model *self)

@@ -122,6 +122,14 @@ static void write_curve(FILE *out, const lissom_model *model)
         fprintf(out, "        lag %zu: each block leaves out %zu value%s of %s\n", model->lag,
                 2 * model->lag + 1, model->lag > 0 ? "s" : "", model->frame.input[0].name);
     }
+    for (const lsm_axis *axis = model->frame.input; axis < model->frame.input + model->frame.inputs;
+         axis++) {
+        if (axis->width > 0) {
+            fprintf(out,
+                    "        the long tail of %s is drawn in; its bandwidth is that at its mean\n",
+                    axis->name);
+        }
+    }
     if (model->at_edge) {
         fputs("        a bandwidth is as narrow as the spacing of the data allows\n", out);
     }

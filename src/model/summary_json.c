@@ -6,9 +6,14 @@ json_t *lsm_inputs_json(const lsm_frame *frame)
 {
     json_t *inputs = json_array();
     for (const lsm_axis *axis = frame->input; axis < frame->input + frame->inputs; axis++) {
-        inputs = lsm_json_append(inputs, json_pack("{ss sf sf sf sf}", "name", axis->name, "min",
-                                                   axis->min, "max", axis->max, "mean", axis->mean,
-                                                   "deviation", axis->deviation));
+        json_t *own = json_pack("{ss sf sf sf sf}", "name", axis->name, "min", axis->min, "max",
+                                axis->max, "mean", axis->mean, "deviation", axis->deviation);
+        if (axis->width > 0) {
+            own = lsm_json_set(own, "asinh",
+                               json_pack("{sf sf sf}", "centre", axis->centre, "width", axis->width,
+                                         "spread", axis->spread));
+        }
+        inputs = lsm_json_append(inputs, own);
     }
     return inputs;
 }

@@ -172,6 +172,9 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
             goto out;
         }
         LSM_TRY(lsm_guide_build(job, &self->pool, rows, 0, &self->guide));
+        if (self->scout.sigma < self->guide.least_scale / GROSS) {
+            goto out;
+        }
     }
     LSM_TRY(resist(job, wishes->varying, start, self));
     if (declared) {

@@ -118,6 +118,21 @@ static double rough_scale(size_t rows, const double *y, const double *w, double 
            gsl_cdf_ugaussian_Pinv(0.5 + 1.0 / 12);
 }
 
+/*
+ * Without noise, a fit's own small errors would be the outliers. No scale need be finer than both
+ * the usual step between sorted rows and a five-hundredth of the response's quartile range.
+ */
+static double finest_scale(size_t rows, const double *y, double *room)
+{
+    for (size_t i = 1; i < rows; i++) {
+        room[i - 1] = fabs(y[i] - y[i - 1]);
+    }
+    const double step = gsl_stats_select(room, 1, rows - 1, rows / 6);
+    memcpy(room, y, rows * sizeof *y);
+    const double lower = gsl_stats_select(room, 1, rows, rows / 4);
+    return fmin(step, (gsl_stats_select(room, 1, rows, 3 * rows / 4) - lower) / 500);
+}
+
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                               double wanted, lsm_guide *self)
 {
@@ -146,6 +161,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     gsl_sort2(room, 1, w, 1, rows);
     gsl_sort2(x, 1, y, 1, rows);
     self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
+    self->least_scale = fmax(self->least_scale, finest_scale(rows, y, room));
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);
     self->farthest = farthest(self, rows, x, y, w, room);
     if (self->farthest < wanted) {

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 enum { MOST_ROWS = 4096 };
@@ -77,6 +78,48 @@ lissom_status lsm_frame_steady(const lsm_job *job, const lissom_data *data, lsm_
         frame->origin = lsm_median(rows.rows, y);
         frame->unit = deviation;
         frame->wild = true;
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* A range of this many interquartile ranges has a long tail: a million normal values span 7. */
+static const double LONG_TAIL = 10;
+
+/* `x` is sorted, in the units of the axis as it is. */
+static void bend(size_t count, double *x, lsm_axis *axis)
+{
+    const double range = lsm_axis_range(axis);
+    double q[5];
+    for (size_t k = 0; k < 5; k++) {
+        q[k] = gsl_stats_quantile_from_sorted_data(x, 1, count,
+                                                   (double[]){0.1, 0.25, 0.5, 0.75, 0.9}[k]);
+    }
+    const double spread = fmax(q[3] - q[1], (q[4] - q[0]) / 8), lean = q[3] + q[1] - 2 * q[2];
+    if (!(spread > 0) || LONG_TAIL * spread > 1) {
+        return;
+    }
+    const bool decades = fabs(lean) > 0.4 * spread && (lean > 0 ? q[0] : 1 - q[4]) < spread;
+    const double near = lean > 0 ? q[1] : 1 - q[3];
+    axis->centre = !decades ? axis->min + range * q[2] : lean > 0 ? axis->min : axis->max;
+    axis->width = range * (decades ? fmax(near, spread / 1000) : spread);
+    for (size_t i = 0; i < count; i++) {
+        x[i] = lsm_axis_scale(axis, axis->min + range * x[i]);
+    }
+    axis->spread = gsl_stats_sd(x, 1, count);
+}
+
+lissom_status lsm_frame_bend(const lsm_job *job, const lissom_data *data, lsm_frame *frame)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    lsm_matrix rows;
+
+    LSM_TRY(lsm_sample_glimpse(job, &pool, &(lsm_sample){.data = data, .frame = frame}, &rows));
+    for (size_t j = 0; j < frame->inputs && rows.rows > 1; j++) {
+        lsm_sort(rows.rows, lsm_column(rows, j));
+        bend(rows.rows, lsm_column(rows, j), &frame->input[j]);
     }
 out:
     lsm_pool_free(&pool);

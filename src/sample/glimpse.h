@@ -14,6 +14,12 @@ lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_s
  */
 lissom_status lsm_frame_steady(const lsm_job *job, const lissom_data *data, lsm_frame *frame);
 
+/*
+ * Draw in the long tail of each input that has one, so that one bandwidth suits all of it and no
+ * far row needs basis functions of its own. An input that spans decades is as good as logged.
+ */
+lissom_status lsm_frame_bend(const lsm_job *job, const lissom_data *data, lsm_frame *frame);
+
 /* The median of |x - median x|. */
 lissom_status lsm_median_deviation(const lsm_job *job, size_t count, const double *x,
                                    double *deviation);

@@ -78,8 +78,13 @@ LSM_VECTORISED static void rescale(const lsm_frame *frame, const lsm_rows_block 
     for (size_t j = 0; j < frame->inputs; j++) {
         const lsm_axis axis = frame->input[j];
         double *x = lsm_column(block->x, j);
+        const lsm_axis straight = {.min = lsm_axis_bend(&axis, axis.min),
+                                   .max = lsm_axis_bend(&axis, axis.max)};
+        for (size_t i = 0; axis.width > 0 && i < count; i++) {
+            x[i] = lsm_axis_bend(&axis, x[i]);
+        }
         for (size_t i = 0; i < count; i++) {
-            x[i] = lsm_axis_scale(&axis, x[i]);
+            x[i] = lsm_axis_scale(&straight, x[i]);
         }
     }
     const double origin = frame->origin, per_unit = 1 / frame->unit;
@@ -276,8 +281,11 @@ lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm
                          .weighted = w.min < w.max};
     for (size_t j = 0; j < inputs; j++) {
         const extent x = extents[j];
-        frame->input[j] = (lsm_axis){data->input[j].name, x.min, x.max, x.mean,
-                                     x.deviation * sqrt(x.count / (x.count - 1))};
+        frame->input[j] = (lsm_axis){.name = data->input[j].name,
+                                     .min = x.min,
+                                     .max = x.max,
+                                     .mean = x.mean,
+                                     .deviation = x.deviation * sqrt(x.count / (x.count - 1))};
     }
 out:
     lsm_pool_free(&pool);

@@ -10,9 +10,14 @@
 #include "linalg/matrix.h"
 #include "sample/data.h"
 
+#include <math.h>
+
 typedef struct lsm_axis {
     const char *name;
     double min, max, mean, deviation;
+
+    /* If `width` is above 0, the library sees asinh((x - centre) / width), with this spread. */
+    double centre, width, spread;
 } lsm_axis;
 
 /* What the rows say of their own units. */
@@ -32,12 +37,26 @@ static inline double lsm_axis_range(const lsm_axis *self)
     return self->max - self->min;
 }
 
+static inline double lsm_axis_bend(const lsm_axis *self, double x)
+{
+    return self->width > 0 ? asinh((x - self->centre) / self->width) : x;
+}
+
 /* Dividing puts the ends at exactly 0 and 1; adding 0 turns -0 into 0. */
 static inline double lsm_axis_scale(const lsm_axis *self, double x)
 {
-    return (x - self->min) / (self->max - self->min) + 0.0;
+    const double low = lsm_axis_bend(self, self->min);
+    return (lsm_axis_bend(self, x) - low) / (lsm_axis_bend(self, self->max) - low) + 0.0;
 }
 
+/* The length of x, at x, for each unit of the library's scale. */
+static inline double lsm_axis_pace(const lsm_axis *self, double x)
+{
+    const double length = lsm_axis_bend(self, self->max) - lsm_axis_bend(self, self->min);
+    return self->width > 0 ? length * hypot(self->width, x - self->centre) : length;
+}
+
+/* For an axis that is not bent. */
 static inline double lsm_axis_unscale(const lsm_axis *self, double share)
 {
     return share < 1 ? self->min + share * lsm_axis_range(self) : self->max;
@@ -46,7 +65,7 @@ static inline double lsm_axis_unscale(const lsm_axis *self, double share)
 /* The standard deviation of an input, as a share of its range. */
 static inline double lsm_axis_spread(const lsm_axis *self)
 {
-    return self->deviation / lsm_axis_range(self);
+    return self->width > 0 ? self->spread : self->deviation / lsm_axis_range(self);
 }
 
 enum { LSM_BLOCK_ROWS = 512, LSM_MAX_PARTS = 16 };

@@ -94,8 +94,10 @@ static lsm_frame without_units(lsm_frame frame)
 {
     for (size_t j = 0; j < frame.inputs; j++) {
         const lsm_axis axis = frame.input[j];
-        frame.input[j] =
-            (lsm_axis){axis.name, 0, 1, lsm_axis_scale(&axis, axis.mean), lsm_axis_spread(&axis)};
+        frame.input[j] = (lsm_axis){.name = axis.name,
+                                    .max = 1,
+                                    .mean = lsm_axis_scale(&axis, axis.mean),
+                                    .deviation = lsm_axis_spread(&axis)};
     }
     frame.origin = 0;
     frame.unit = frame.weight_unit = 1;
