@@ -18,6 +18,7 @@ typedef struct solved {
     lsm_pool pool;
     lsm_member member;
     lsm_member_system own;
+    bool factored;
 } solved;
 
 typedef struct average {
@@ -153,20 +154,45 @@ static lissom_status solve_member(const lsm_job *job, void *context, size_t k)
     lissom_status status = LISSOM_OK;
     average *self = context;
     solved *own = &self->members[k];
-    bool factored = false;
 
     LSM_TRY(
         lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline, &own->own));
-    for (int tries = 0; tries < 8 && !factored; tries++) {
-        factored = lsm_member_factorise(
+    for (int tries = 0; tries < 8 && !own->factored; tries++) {
+        own->factored = lsm_member_factorise(
             &own->member, &own->own, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));
     }
-    if (!factored) {
-        return lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "a member of the average is singular");
+    if (own->factored) {
+        lsm_banded_solve(&own->own.system);
     }
-    lsm_banded_solve(&own->own.system);
 out:
     return status;
+}
+
+/* At the limit of precision a member can be singular. The others then share its weight. */
+static lissom_status drop_singular(const lsm_job *job, average *self)
+{
+    double weight = 0, band_weight = 0;
+    size_t kept = 0;
+
+    for (solved *own = self->members; own < self->members + self->count; own++) {
+        if (own->factored) {
+            weight += own->member.weight;
+            band_weight += own->member.band_weight;
+            self->members[kept++] = *own;
+        } else {
+            lsm_pool_free(&own->pool);
+        }
+    }
+    self->count = kept;
+    if (!(band_weight > 0)) {
+        return lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
+                        "every member of the average is singular");
+    }
+    for (solved *own = self->members; own < self->members + kept; own++) {
+        own->member.band_weight /= band_weight;
+        own->member.weight = weight > 0 ? own->member.weight / weight : own->member.band_weight;
+    }
+    return LISSOM_OK;
 }
 
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
@@ -197,6 +223,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     }
     LSM_TRY(lsm_ensemble_summary(job, spec->ensemble, store, &self->fit.summary));
     LSM_TRY(lsm_job_for(job, self->count, solve_member, self));
+    LSM_TRY(drop_singular(job, self));
     for (const solved *own = self->members; own < self->members + self->count; own++) {
         self->fit.df += own->member.weight * own->own.system.df;
         self->fit.rss += own->member.weight * own->own.system.rss;
