@@ -96,7 +96,8 @@ def main() -> None:
             width, error = np.exp(np.log(ours[:, 1:] / theirs[:, 1:]).mean(axis=0))
             worst = int(ours[:, 0].argmin())
             print(
-                f"| {name} | {ours[:, 0].mean():.2f} | {ours[worst, 0]:.2f} ({settings[worst].curve}) "
+                f"| {name} | {ours[:, 0].mean():.2f} "
+                f"| {ours[worst, 0]:.2f} ({settings[worst].curve}) "
                 f"| {theirs[:, 0].mean():.2f} | {width:.2f} | {error:.2f} |",
                 flush=True,
             )

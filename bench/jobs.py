@@ -58,6 +58,12 @@ ADDITIVE = {"additive": "true"}
 PLUG_IN = LOCAL | {"tune": "plugin"}
 
 JOBS = (
+    Job("auto", WAVE, EVEN, 10**3, ("gam", "bam")),
+    Job("auto", PEAK, EVEN, 10**3, ("gam", "bam")),
+    Job("auto", STEP, SKEWED, 10**4, ("gam", "bam")),
+    Job("auto", PEAK, EVEN, 10**5, ("bam",)),
+    Job("auto", PEAK, EVEN, 10**6, ("bam",)),
+    Job("auto", HILL, EVEN, 10**3, ("gam", "bam")),
     Job("lssvm", WAVE, EVEN, 10**3, ("gam", "bam"), LSSVM),
     Job("lssvm", PEAK, EVEN, 10**3, ("gam", "bam"), LSSVM),
     Job("lssvm", STEP, EVEN, 10**3, ("gam", "bam"), LSSVM),

@@ -73,7 +73,7 @@ static void find_trends(const double *x, lsm_matrix band, lsm_claims *self)
     }
 }
 
-lissom_status lsm_claims_make(const lsm_job *job, const lsm_process *curve,
+lissom_status lsm_claims_make(const lsm_job *job, const lsm_axis *axis, const lsm_process *curve,
                               const lsm_process *slope, lsm_claims *self)
 {
     lissom_status status = LISSOM_OK;
@@ -82,7 +82,7 @@ lissom_status lsm_claims_make(const lsm_job *job, const lsm_process *curve,
     lsm_pool pool = {0};
     const lsm_matrix points = lsm_matrix_new(&pool, count, 1),
                      band = lsm_matrix_new(&pool, count, COLUMNS);
-    double *x = points.values;
+    double *x = points.values, *unbent = LSM_NEW(&pool, double, count);
 
     LSM_TRY(lsm_pool_check(&pool, job));
     /* Half of the points are evenly spaced, and half lie where the rows do. */
@@ -101,7 +101,12 @@ lissom_status lsm_claims_make(const lsm_job *job, const lsm_process *curve,
                       (lsm_band){.process = curve, .slope = LSM_NO_SLOPE, .tube = of_slope.tube},
                       points, band));
     self->not_flat = misfit(x, band, 0) > 0;
-    self->not_straight = !holds_a_line(x, band);
+    for (size_t i = 0; i < count; i++) {
+        unbent[i] = axis->width > 0
+                        ? (lsm_axis_unscale(axis, x[i]) - axis->min) / lsm_axis_range(axis)
+                        : x[i];
+    }
+    self->not_straight = !holds_a_line(unbent, band);
     LSM_TRY(find_band(job, of_slope, points, band));
     find_trends(x, band, self);
     self->not_flat |= self->count > 0;

@@ -21,7 +21,7 @@ typedef struct lsm_claims {
     lsm_trend trends[LSM_MAX_TRENDS];
 } lsm_claims;
 
-lissom_status lsm_claims_make(const lsm_job *job, const lsm_process *curve,
+lissom_status lsm_claims_make(const lsm_job *job, const lsm_axis *axis, const lsm_process *curve,
                               const lsm_process *slope, lsm_claims *self);
 
 #endif

@@ -177,7 +177,7 @@ static lissom_status make_claims(const lsm_job *job, lissom_model *self)
 
     LSM_TRY(lsm_bias_auto.prepare(job, &estimate, LSM_NO_SLOPE, &curve));
     LSM_TRY(lsm_bias_auto.prepare(job, &estimate, 0, &slope));
-    LSM_TRY(lsm_claims_make(job, curve.process, slope.process, &self->claims));
+    LSM_TRY(lsm_claims_make(job, self->frame.input, curve.process, slope.process, &self->claims));
 out:
     lsm_footing_free(&curve);
     lsm_footing_free(&slope);
@@ -224,7 +224,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
     self->frame.additive = options->additive;
-    if (self->automatic && self->frame.inputs > 1 && !self->frame.additive) {
+    if (self->automatic && !self->frame.additive) {
         LSM_TRY(lsm_frame_bend(job, data, &self->frame));
     }
     LSM_TRY(lsm_model_own_names(job, self));

@@ -12,6 +12,24 @@ static const double FAINTEST = 1e-6;
 
 enum { FEWEST_ROWS = 12 };
 
+/* From the run of equal values that starts at `first`, to the nearest half as many others. */
+static double step_from(size_t count, const double *y, size_t first)
+{
+    size_t low = first, high = first;
+    double step = 0;
+    while (high < count && y[high] == y[first]) {
+        high++;
+    }
+    for (size_t wanted = (high - low) / 2; wanted > 0 && (low > 0 || high < count); wanted--) {
+        const double below = low > 0 ? y[first] - y[low - 1] : INFINITY;
+        const double above = high < count ? y[high] - y[first] : INFINITY;
+        step = fmin(below, above);
+        low -= below <= above;
+        high += below > above;
+    }
+    return step;
+}
+
 static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
@@ -31,7 +49,10 @@ static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
     lsm_sort(rows.rows, y);
     for (size_t i = run; i < rows.rows; i++) {
         /* A code for a missing value repeats itself too, but far from the rest. */
-        self->discrete |= y[i] == y[i - run] && fabs(y[i]) < 20;
+        if (y[i] == y[i - run] && fabs(y[i]) < 20 && (i == run || y[i - run - 1] < y[i])) {
+            self->discrete = true;
+            self->step = fmax(self->step, step_from(rows.rows, y, i - run));
+        }
     }
 out:
     lsm_pool_free(&pool);
@@ -120,8 +141,9 @@ bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 static lissom_status refit_term(const lsm_job *job, lsm_inquiry *self, size_t input)
 {
     /* A run of equal counts has no scatter, yet the next count may differ. */
+    const double coarseness = fmin(1, lsm_square(self->step / self->scout.sigma));
     const double floor =
-        self->discrete ? fmin(1, 100 / (double)lsm_store_frame(self->raw)->rows) : 1e-6;
+        fmax(1e-6, coarseness * fmin(1, 100 / (double)lsm_store_frame(self->raw)->rows));
     return lsm_variance_refit(job, &self->noise.variance, input, &self->survey.groups[input],
                               floor);
 }

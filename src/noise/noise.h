@@ -52,6 +52,7 @@ typedef struct lsm_inquiry {
     lsm_fitted fitted;  /* the scout's, on the working rows */
     lsm_survey survey;
     bool discrete; /* one value makes up much of the response */
+    double step;   /* then, how far from it the next values lie */
 
     /* A curve with a sharp feature leaves residuals that pass for noise, unless the scout can
      * adapt. */

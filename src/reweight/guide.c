@@ -14,6 +14,9 @@ enum { TRIAL_REACH = 5, END_REACH = 7, LONGEST_REACH = 25 };
 /* A residual of this many scales counts as an outlier while the window is chosen. */
 static const double FAR = 4;
 
+/* A square root's first step is 2.4 times its second. */
+static const double STEEPENING = 3.5;
+
 double lsm_guide_at(const lsm_guide *self, double x)
 {
     if (self->count == 1) {
@@ -22,6 +25,32 @@ double lsm_guide_at(const lsm_guide *self, double x)
     const size_t k = lsm_knots_below(self->x + 1, self->count - 2, x);
     const double t = lsm_clamp((x - self->x[k]) / (self->x[k + 1] - self->x[k]), 0, 1);
     return (1 - t) * self->y[k] + t * self->y[k + 1];
+}
+
+/* Whether the three steps inwards from row `i` go one way, none far steeper than the next. */
+static bool continues(const double *x, const double *y, ptrdiff_t i, ptrdiff_t way)
+{
+    for (ptrdiff_t k = i; k != i + 2 * way; k += way) {
+        const double step = (y[k + way] - y[k]) / (y[k + 2 * way] - y[k + way]);
+        const double length = (x[k + way] - x[k]) / (x[k + 2 * way] - x[k + way]);
+        if (!(length > 0 && isfinite(length) && step > 0 && step < STEEPENING * fmax(1, length))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A median goes flat at an end. Where the rows climb steadily to the end, follow them. */
+static void follow_ends(size_t rows, const double *x, const double *y, size_t reach,
+                        lsm_guide *self)
+{
+    for (size_t k = 0; k < reach && k + 3 < rows && continues(x, y, (ptrdiff_t)k, 1); k++) {
+        self->y[k] = y[k];
+    }
+    for (size_t k = 1; k <= reach && k + 3 <= rows && continues(x, y, (ptrdiff_t)(rows - k), -1);
+         k++) {
+        self->y[self->count - k] = y[rows - k];
+    }
 }
 
 /*
@@ -54,6 +83,7 @@ static void run_median(size_t rows, const double *x, const double *y, size_t rea
         self->x[self->count] = x[start];
         self->y[self->count++] = lsm_median(high - low, room);
     }
+    follow_ends(rows, x, y, end_reach, self);
 }
 
 /* The share of the rows that lie far from the guide, on the side that has more of them. */

@@ -87,8 +87,11 @@ out:
 /* A range of this many interquartile ranges has a long tail: a million normal values span 7. */
 static const double LONG_TAIL = 10;
 
+/* A quarter of the rows within this share of an end is past what the average's own warps reach. */
+static const double CROWDED = 3e-4;
+
 /* `x` is sorted, in the units of the axis as it is. */
-static void bend(size_t count, double *x, lsm_axis *axis)
+static void bend(size_t count, double *x, bool alone, lsm_axis *axis)
 {
     const double range = lsm_axis_range(axis);
     double q[5];
@@ -97,13 +100,16 @@ static void bend(size_t count, double *x, lsm_axis *axis)
                                                    (double[]){0.1, 0.25, 0.5, 0.75, 0.9}[k]);
     }
     const double spread = fmax(q[3] - q[1], (q[4] - q[0]) / 8), lean = q[3] + q[1] - 2 * q[2];
-    if (!(spread > 0) || LONG_TAIL * spread > 1) {
+    const double tenth = lean > 0 ? q[0] : 1 - q[4], quarter = lean > 0 ? q[1] : 1 - q[3];
+    const bool decades = fabs(lean) > 0.4 * (q[3] - q[1]) && tenth < spread;
+    const bool crowded = decades && tenth > 0 && quarter < CROWDED && quarter < spread / 50;
+    if (!(spread > 0) || !(alone ? crowded : (decades ? LONG_TAIL / 2 : LONG_TAIL) * spread <= 1)) {
         return;
     }
-    const bool decades = fabs(lean) > 0.4 * spread && (lean > 0 ? q[0] : 1 - q[4]) < spread;
-    const double near = lean > 0 ? q[1] : 1 - q[3];
     axis->centre = !decades ? axis->min + range * q[2] : lean > 0 ? axis->min : axis->max;
-    axis->width = range * (decades ? fmax(near, spread / 1000) : spread);
+    axis->width = range * (crowded   ? fmax(tenth / 2, 1e-15)
+                           : decades ? fmax(quarter, spread / 1000)
+                                     : spread);
     for (size_t i = 0; i < count; i++) {
         x[i] = lsm_axis_scale(axis, axis->min + range * x[i]);
     }
@@ -119,7 +125,7 @@ lissom_status lsm_frame_bend(const lsm_job *job, const lissom_data *data, lsm_fr
     LSM_TRY(lsm_sample_glimpse(job, &pool, &(lsm_sample){.data = data, .frame = frame}, &rows));
     for (size_t j = 0; j < frame->inputs && rows.rows > 1; j++) {
         lsm_sort(rows.rows, lsm_column(rows, j));
-        bend(rows.rows, lsm_column(rows, j), &frame->input[j]);
+        bend(rows.rows, lsm_column(rows, j), frame->inputs == 1, &frame->input[j]);
     }
 out:
     lsm_pool_free(&pool);

@@ -56,9 +56,12 @@ static inline double lsm_axis_pace(const lsm_axis *self, double x)
     return self->width > 0 ? length * hypot(self->width, x - self->centre) : length;
 }
 
-/* For an axis that is not bent. */
 static inline double lsm_axis_unscale(const lsm_axis *self, double share)
 {
+    if (self->width > 0 && share > 0 && share < 1) {
+        const double low = lsm_axis_bend(self, self->min), high = lsm_axis_bend(self, self->max);
+        return self->centre + self->width * sinh(low + share * (high - low));
+    }
     return share < 1 ? self->min + share * lsm_axis_range(self) : self->max;
 }
 

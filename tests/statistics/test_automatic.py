@@ -189,12 +189,9 @@ def test_rows_of_weight_zero_play_no_part():
     assert_same(fit(x, np.where(w, y, 50), w).curve(at), fit(x[w], y[w], w[w]).curve(at))
 
 
-TAKEN_FOR_NOISE = pytest.mark.xfail(strict=True, reason="the curve is taken for noise")
-
-
 @pytest.mark.parametrize(
     "decades",
-    [3, 5, pytest.param(6, marks=TAKEN_FOR_NOISE), pytest.param(9, marks=TAKEN_FOR_NOISE)],
+    [3, 5, 6, 9, 12],
 )
 def test_an_input_over_decades(decades):
     x, y, at, truth = Setting("wave", 400, 0.2).draw(0)
@@ -202,7 +199,6 @@ def test_an_input_over_decades(decades):
     assert error(spread, 10 ** (decades * at), truth) < 3 * error(fit(x, y), at, truth)
 
 
-@pytest.mark.xfail(strict=True, reason="the rows at a steep end are set aside")
 def test_a_few_rows_on_a_smooth_curve_are_all_kept():
     for rows in range(8, 25):
         x = np.linspace(0, 1, rows)
@@ -312,3 +308,25 @@ def test_neither_saving_nor_threads_change_a_bit(setting):
     for options in requests + [{"bias": name} for name in ("none", "double-smooth", "undersmooth")]:
         assert_same(model.curve(at, threads=1, **options), opened.curve(at, threads=3, **options))
         assert opened.summary == model.summary
+
+
+def test_a_few_rows_and_a_far_point_always_fit():
+    rng = np.random.default_rng(1)
+    for _ in range(40):
+        x = np.append(np.sort(rng.random(12)), 1e7)
+        y = np.sin(np.arange(13) / 2) + rng.normal(0, 0.2, 13)
+        assert np.isfinite(fit(x, y).curve(x)["upper"]).all()
+
+
+def test_outliers_in_exact_data_are_the_only_rows_set_aside():
+    x = np.random.default_rng(2).random(1500)
+    y = np.sin(6 * x) + 3 * (np.arange(1500) % 50 == 0)
+    assert fit(x, y).summary["noise"]["aside"] == 30
+
+
+def test_a_rounded_response_keeps_its_quiet_stretch():
+    x = np.linspace(0, 1, 150)
+    y = np.round(np.random.default_rng(3).normal(0, np.where(x < 0.3, 1, 30)))
+    curve = fit(x, y).curve(np.array([0.1, 0.7]), interval="prediction")
+    quiet, loud = curve["upper"] - curve["lower"]
+    assert quiet < loud / 3

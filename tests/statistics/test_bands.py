@@ -60,9 +60,7 @@ def test_default_band_holds_a_peak_whatever_the_fit(options):
 @pytest.mark.parametrize("rows", [8, 20, 100, 400])
 @pytest.mark.parametrize("noise", [0, 1e-3])
 @pytest.mark.parametrize("smoother", ["auto", "lssvm"])
-def test_a_band_around_clean_data_is_tight(rows, noise, smoother, request):
-    if (smoother, rows) == ("auto", 8):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="an end row is set aside"))
+def test_a_band_around_clean_data_is_tight(rows, noise, smoother):
     x = np.linspace(0, 1, rows)
     curve = fit(
         x, x**2 + np.random.default_rng(0).normal(0, noise, rows), smoother=smoother
