@@ -18,6 +18,10 @@ json_t *lsm_noise_json(const lsm_noise *noise)
                              "row_sigma", noise->row_sigma, "variance", terms, "shape",
                              lsm_json_numbers(LSM_SHAPE_POINTS, noise->shape.quantile),
                              "series_points", (json_int_t)noise->series_points, "rho", noise->rho);
+    if (noise->series_points > 0) {
+        json = lsm_json_set(json, "neighbours", json_integer((json_int_t)noise->neighbours));
+        json = lsm_json_set(json, "lag_one", json_real(noise->lag_one));
+    }
     return robust->function == NULL
                ? json
                : lsm_json_set(json, "robust",
@@ -77,6 +81,12 @@ bool lsm_noise_read(json_t *json, size_t inputs, lsm_noise *noise)
         json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
         lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
     noise->series_points = (size_t)points;
+    noise->lag_one = noise->rho;
+    valid =
+        valid &&
+        json_unpack(json, "{s?I s?F}", "neighbours", &points, "lag_one", &noise->lag_one) == 0 &&
+        points >= 0 && fabs(noise->lag_one) <= 1;
+    noise->neighbours = (size_t)points;
     for (size_t k = 0; valid && k < json_array_size(terms); k++) {
         valid = read_term(json_array_get(terms, k), inputs, &noise->variance.terms[k]);
         noise->variance.count++;

@@ -54,10 +54,14 @@ static void write_average(FILE *out, const lissom_model *model)
         straight += own->kind == LSM_LINE ? own->weight : 0;
         warped += own->warp.count > 0 ? own->weight : 0;
     }
+    /* A warp that leaves the curve as good as straight adds no detail. */
+    const bool is_line = warped > 0.75 && !model->claims.not_straight &&
+                         (model->fit->df < 3 || lsm_noise_is_faint(&model->noise));
     fputs("Curve   ", out);
     write_caption(out, model);
     fprintf(out, "\n        the evidence %s\n",
             straight > 0.5  ? "favours a straight or flat line"
+            : is_line       ? "allows a straight line"
             : warped > 0.75 ? "favours more detail in some places than in others"
                             : "allows one smoothness throughout");
 }
@@ -99,10 +103,15 @@ static void write_claims(FILE *out, const lissom_model *model)
             100 * LSM_CLAIM_LEVEL);
     write_trends(out, model, 1);
     write_trends(out, model, -1);
+    if (claims->count == 0) {
+        fputs("        no range shows a clear rise or fall\n", out);
+    }
     if (claims->count >= MANY_TRENDS) {
         fputs("        these many rises and falls are taken as part of the curve, not as noise; "
               "for the trend\n"
-              "        beneath a cycle, give a wide bandwidth\n",
+              "        beneath a cycle, give ",
+              out);
+        fputs(model->noise.series_points > 0 ? "a wide bandwidth\n" : "--correlation serial\n",
               out);
     }
 }
@@ -157,18 +166,22 @@ static void write_variance(FILE *out, const lissom_model *model)
         lowest += least;
         highest += most;
     }
-    if (variance->count == 0) {
+    const double sigma =
+        (model->noise.scale_is_local ? model->noise.robust.scale : model->noise.row_sigma) *
+        frame->unit * sqrt(frame->weight_unit);
+    char low[32], high[32];
+    snprintf(low, sizeof low, "%.3g", sigma * exp(lowest / 2));
+    snprintf(high, sizeof high, "%.3g", sigma * exp(highest / 2));
+    if (variance->count == 0 || lsm_noise_is_faint(&model->noise)) {
         fprintf(out, "Noise   constant, with a standard deviation of %.4g", lsm_model_sigma(model));
+    } else if (strcmp(low, high) == 0) {
+        fprintf(out, "Noise   free to change, but its standard deviation is %s throughout", low);
     } else {
-        const double sigma =
-            (model->noise.scale_is_local ? model->noise.robust.scale : model->noise.row_sigma) *
-            frame->unit * sqrt(frame->weight_unit);
         fputs("Noise   changes with ", out);
         for (size_t k = 0; k < variance->count; k++) {
             fprintf(out, "%s%s", k > 0 ? ", " : "", frame->input[variance->terms[k].input].name);
         }
-        fprintf(out, ": its standard deviation runs from %.3g to %.3g", sigma * exp(lowest / 2),
-                sigma * exp(highest / 2));
+        fprintf(out, ": its standard deviation runs from %s to %s", low, high);
     }
     fputs(frame->weighted ? " at weight 1\n" : "\n", out);
 }
@@ -179,10 +192,13 @@ static void write_noise(FILE *out, const lissom_model *model)
     const lsm_robust *robust = &noise->robust;
 
     write_variance(out, model);
-    if (noise->series_points > 0) {
+    if (noise->series_points > 0 && lsm_noise_is_faint(noise)) {
+        fputs("        taken as serially correlated, but too faint to measure a correlation\n",
+              out);
+    } else if (noise->series_points > 0) {
         fprintf(out, "        serially correlated: %.2f between neighbours among %zu %s of %s\n",
-                noise->rho, noise->series_points,
-                noise->series_points < model->frame.rows ? "groups" : "values",
+                noise->lag_one, noise->neighbours,
+                noise->neighbours < model->frame.rows ? "groups" : "values",
                 model->frame.input[0].name);
         fputs("        wiggles of that kind are taken as noise, not as part of the curve\n", out);
     }

@@ -60,7 +60,7 @@ static json_t *noise_json(const lissom_model *model)
                   function != NULL ? function->name : "none");
 
     if (noise->series_points > 0) {
-        json = lsm_json_set(json, "rho", json_real(noise->rho));
+        json = lsm_json_set(json, "rho", json_real(noise->lag_one));
     }
     if (function != NULL) {
         json = lsm_json_set(json, "aside", json_integer((json_int_t)noise->aside));

@@ -1,6 +1,8 @@
 /* Whether the noise is serially correlated. */
 #include "noise/noise.h"
 
+#include "noise/rolling.h"
+
 #include <math.h>
 
 /*
@@ -66,14 +68,108 @@ out:
     return status;
 }
 
+/* The scout has a degree of freedom for fewer points than this if it follows a rolling mean. */
+static const double ROLLING_SPACING = 16;
+
+/*
+ * The span of the rolling mean of noise that a scout with fast wiggles is following, or 0. The raw
+ * rows are read with equal weights, since weights from such a scout's residuals mean nothing.
+ */
+static lissom_status find_rolling(const lsm_job *job, const lsm_inquiry *inquiry, size_t points,
+                                  size_t *span)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_series series;
+    lsm_rolling rolling;
+    double curve = 0;
+
+    *span = 0;
+    if (ROLLING_SPACING * inquiry->scout.tuned.df < (double)points) {
+        return LISSOM_OK;
+    }
+    LSM_TRY(lsm_series_gather(job, inquiry->raw, &series));
+    for (size_t i = 0; i < series.tally.points.count; i++) {
+        ((lsm_point *)lsm_list_at(&series.tally.points, i))->weight = 1;
+    }
+    LSM_TRY(lsm_rolling_fit(job, &series.tally.points, &rolling));
+    if (isfinite(rolling.deviance)) {
+        const bool fresh = inquiry->working != inquiry->raw || series.within_freedom > 0 ||
+                           lsm_store_frame(inquiry->raw)->weighted;
+        LSM_TRY(weigh_reading(job, inquiry, &series, fresh, &curve));
+        *span = curve - rolling.deviance > LSM_ROLLING_BELIEF ? rolling.span : 0;
+    }
+out:
+    lsm_tally_free(&series.tally);
+    return status;
+}
+
+/* The correlation of neighbouring points' residuals from the scout, or 0 if there is no noise. */
+static lissom_status correlate(const lsm_job *job, const lsm_tally *tally, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const size_t count = tally->points.count;
+    const lsm_matrix x = lsm_matrix_new(&pool, count, tally->inputs);
+    double *fit = LSM_NEW(&pool, double, count);
+    double squares = 0, products = 0, last = 0;
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t i = 0; i < count; i++) {
+        const lsm_point *point = lsm_list_at(&tally->points, i);
+        for (size_t j = 0; j < tally->inputs; j++) {
+            lsm_column(x, j)[i] = point->x[j];
+        }
+    }
+    for (size_t first = 0; first < count; first += LSM_BLOCK_ROWS) {
+        const lsm_matrix block = {lsm_min(LSM_BLOCK_ROWS, count - first), x.columns, x.stride,
+                                  x.values + first};
+        LSM_TRY(lsm_fitted_at(job, &self->fitted, block, fit + first, NULL));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const lsm_point *point = lsm_list_at(&tally->points, i);
+        const double residual = sqrt(point->weight) * (point->mean - fit[i]);
+        squares += residual * residual;
+        products += residual * last;
+        last = residual;
+    }
+    self->noise.neighbours = count;
+    self->noise.lag_one = squares > 0 && !lsm_noise_is_faint(&self->noise) ? products / squares : 0;
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/*
+ * A series' rho is whatever makes AR(1) serve best, perhaps for runs of values; for a cycle it may
+ * even have the other sign. So the correlation that is reported is measured apart.
+ */
+static lissom_status adopt_and_measure(const lsm_job *job, const lsm_series *series,
+                                       lsm_inquiry *self)
+{
+    enum { MOST_MEASURED = 1 << 16 };
+    lissom_status status = LISSOM_OK;
+    lsm_tally values = lsm_tally_start(series->tally.inputs, (lsm_grain){.form = LSM_DISTINCT});
+
+    /* With several inputs a series has every distinct point already. */
+    if (values.inputs == 1) {
+        LSM_TRY(lsm_tally_distinct(job, lsm_store_sample(self->working), MOST_MEASURED, &values));
+    }
+    LSM_TRY(lsm_inquiry_adopt(job, series, self));
+    LSM_TRY(correlate(job, values.points.count > 0 ? &values : &series->tally, self));
+out:
+    lsm_tally_free(&values);
+    return status;
+}
+
 lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = lsm_store_frame(self->raw);
-    const bool declared = wish == LSM_ALWAYS;
+    bool declared = wish == LSM_ALWAYS;
     const bool has_spline = self->scout.flexible.spec.smoother == &lsm_spline;
     lsm_series series;
     double evidence = 0;
+    size_t span = 0;
 
     if (wish == LSM_NEVER || (!declared && !(has_spline && lsm_inquiry_is_telling(self)))) {
         return LISSOM_OK;
@@ -88,6 +184,15 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
     if (!declared && points < FEWEST_FOUND) {
         goto out;
     }
+    if (has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self)) {
+        LSM_TRY(find_rolling(job, self, points, &span));
+    }
+    /* Runs of half a rolling mean's span lose no detail that it kept, and are near to AR(1). */
+    if (span > 0) {
+        declared = true;
+        lsm_inquiry_adapt(self);
+        lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
+    }
     /* Bandwidths that were tuned to follow the noise would hide it. */
     if (frame->inputs > 1) {
         series.tally.grain.rho = 0.5;
@@ -99,7 +204,7 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
         LSM_TRY(confirm(job, self, &series, &evidence));
     }
     if (declared || evidence > BELIEF + handicap(&series)) {
-        LSM_TRY(lsm_inquiry_adopt(job, &series, self));
+        LSM_TRY(adopt_and_measure(job, &series, self));
     }
 out:
     lsm_tally_free(&series.tally);

@@ -7,9 +7,6 @@
  */
 static const double VARYING_EVIDENCE = 5.5;
 
-/* Noise below this share of the response's deviation is rounding, and has no pattern to find. */
-static const double FAINTEST = 1e-6;
-
 enum { FEWEST_ROWS = 12 };
 
 /* From the run of equal values that starts at `first`, to the nearest half as many others. */
@@ -135,7 +132,8 @@ out:
 
 bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 {
-    return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > FAINTEST;
+    return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > LSM_FAINTEST &&
+           !(self->adapts && lsm_noise_is_faint(&self->noise));
 }
 
 static lissom_status refit_term(const lsm_job *job, lsm_inquiry *self, size_t input)

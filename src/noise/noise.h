@@ -28,12 +28,22 @@ typedef struct lsm_noise {
     lsm_shape shape;  /* of such a row's noise, over row_sigma and the variance function's root */
 
     size_t series_points; /* 0 unless the noise is serial */
-    double rho;
+    double rho;           /* of the AR(1) model of those points */
+    size_t neighbours;    /* the values, or runs of them, among which the next was measured */
+    double lag_one;       /* the correlation of neighbouring residuals */
 
     lsm_robust robust;
     bool scale_is_local; /* the robust scale follows the variance function */
     size_t aside;
 } lsm_noise;
+
+/* Noise below this share of the response's deviation is rounding, and has no pattern to find. */
+#define LSM_FAINTEST 1e-6
+
+static inline bool lsm_noise_is_faint(const lsm_noise *self)
+{
+    return self->row_sigma <= LSM_FAINTEST;
+}
 
 static inline bool lsm_noise_is_plain(const lsm_noise *self)
 {

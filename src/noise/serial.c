@@ -79,6 +79,12 @@ static void count_once(lsm_series *self)
     }
 }
 
+void lsm_series_merge(lsm_series *self, size_t most)
+{
+    merge_runs(&self->tally.points, most);
+    count_once(self);
+}
+
 lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self)
 {
     lissom_status status = LISSOM_OK;
@@ -220,8 +226,7 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
         LSM_TRY(lsm_tally_thin(job, last, SIZE_MAX, &merged));
         lsm_tally_free(&runs.tally);
         runs.tally = merged;
-        merge_runs(&runs.tally.points, lsm_pieces(merged.points.count, RUN));
-        count_once(&runs);
+        lsm_series_merge(&runs, lsm_pieces(merged.points.count, RUN));
         LSM_TRY(estimate(job, frame, curve, false, &runs));
         const double error =
             sqrt(4 * exp(2 * atanh(runs.tally.grain.rho)) / (double)runs.tally.points.count);

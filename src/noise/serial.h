@@ -20,6 +20,9 @@ typedef struct lsm_series {
 /* Free its tally also after a failure. */
 lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self);
 
+/* Merge runs of neighbours, of one input, until at most `most` points are left. */
+void lsm_series_merge(lsm_series *self, size_t most);
+
 /*
  * Find the tally's rho, and the evidence, by REML jointly with the smoothness of `curve`. If the
  * correlation was `declared`, a curve that follows the wiggles instead is no reading at any rho.
