@@ -40,7 +40,8 @@ def score(truth: Array, centre: Array, lower: Array, upper: Array) -> list[float
 
 def score_lissom(draws: Iterable[Draw]) -> Array:
     curves = ((truth, fit(x, y, threads=1).curve(at, threads=1)) for x, y, at, truth in draws)
-    return np.array([score(t, c["fit"], c["lower"], c["upper"]) for t, c in curves]).mean(axis=0)
+    scores = [score(t, c["fit"], c["lower"], c["upper"]) for t, c in curves]
+    return np.array(np.mean(scores, axis=0))
 
 
 def write_samples(path: Path, tables: list[Array], names: list[str]) -> None:
@@ -63,7 +64,7 @@ def score_mgcv(draws: list[Draw]) -> Array:
         score(draw[3], band[:, 0], band[:, 0] - band[:, 1], band[:, 0] + band[:, 1])
         for draw, band in zip(draws, bands, strict=True)
     ]
-    return np.array(scores).mean(axis=0)
+    return np.array(np.mean(scores, axis=0))
 
 
 def measure(setting: Setting, samples: int) -> Array:
