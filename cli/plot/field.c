@@ -28,12 +28,15 @@ place field_place(const scene *shown, size_t row)
 /* One pass of the squared distance transform, along lines whose nodes are `stride` apart. */
 static void spread(size_t steps, size_t stride, const double *from, double *to)
 {
-    for (size_t node = 0; node < steps * steps; node++) {
-        const size_t own = node / stride % steps;
-        to[node] = HUGE_VAL;
-        for (size_t k = 0; k < steps; k++) {
-            const double gap = (double)k - (double)own;
-            to[node] = fmin(to[node], from[node - own * stride + k * stride] + gap * gap);
+    const size_t across = stride == 1 ? steps : 1;
+    for (size_t line = 0; line < steps; line++) {
+        for (size_t own = 0; own < steps; own++) {
+            double nearest = HUGE_VAL;
+            for (size_t k = 0; k < steps; k++) {
+                const double gap = (double)k - (double)own;
+                nearest = fmin(nearest, from[line * across + k * stride] + gap * gap);
+            }
+            to[line * across + own * stride] = nearest;
         }
     }
 }
