@@ -80,6 +80,10 @@ lissom_status lsm_automatic_solve(const lsm_job *job, const lsm_inquiry *inquiry
     LSM_TRY(self->frame.inputs == 1 && !self->frame.additive ? solve_average(job, inquiry, self)
                                                              : solve_scout(job, inquiry, self));
     if (self->noise.robust.function != NULL) {
+        /* Huber's allowance: each part of the curve rests on few rows, whose slopes psi' scatter.
+         */
+        self->noise.sigma *=
+            1 + self->noise.robust.slope_scatter * self->fit->df / self->fit->summary->rows;
         LSM_TRY(count_aside(job, &rows, inquiry, self));
     }
 out:

@@ -67,8 +67,8 @@ static lissom_status read_automatic(const lsm_job *job, const lissom_options *op
         (options->smoother.text[0] == '\0' && !specific && !lsm_plugin_is_given(&options->plugin));
     if (*automatic && specific) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,
-                        "option 'smoother': auto takes no kernel, bandwidth, gamma, criterion or "
-                        "search; use lssvm");
+                        "option 'smoother': auto takes no kernel, bandwidth, gamma, criterion, "
+                        "search or lag; use lssvm");
     }
     return LISSOM_OK;
 }

@@ -190,7 +190,7 @@ static const option table[] = {
      parse_word, FIELD(variance), 0, 0},
     {{"correlation", "auto|none|serial",
       "Whether the errors of rows that are neighbours in the first input are correlated; by default "
-      "(auto) the data decide.", FIT},
+      "(auto) the data decide, if there is one input.", FIT},
      parse_word, FIELD(correlation), 0, 0},
     {{"robust", "auto|none|huber|hampel|logistic|myriad",
       "Reweight the rows to resist outliers. The default is auto for the auto smoother, which "

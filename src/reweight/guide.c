@@ -33,7 +33,8 @@ static bool continues(const double *x, const double *y, ptrdiff_t i, ptrdiff_t w
     for (ptrdiff_t k = i; k != i + 2 * way; k += way) {
         const double step = (y[k + way] - y[k]) / (y[k + 2 * way] - y[k + way]);
         const double length = (x[k + way] - x[k]) / (x[k + 2 * way] - x[k + way]);
-        if (!(length > 0 && isfinite(length) && step > 0 && step < STEEPENING * fmax(1, length))) {
+        if (!(length > 0 && isfinite(length) && step > 0 &&
+              step < STEEPENING * lsm_clamp(length, 1, 4))) {
             return false;
         }
     }
@@ -41,14 +42,13 @@ static bool continues(const double *x, const double *y, ptrdiff_t i, ptrdiff_t w
 }
 
 /* A median goes flat at an end. Where the rows climb steadily to the end, follow them. */
-static void follow_ends(size_t rows, const double *x, const double *y, size_t reach,
-                        lsm_guide *self)
+static void follow_ends(size_t rows, const double *x, const double *y, lsm_guide *self)
 {
-    for (size_t k = 0; k < reach && k + 3 < rows && continues(x, y, (ptrdiff_t)k, 1); k++) {
+    for (size_t k = 0; k < END_REACH && k + 3 < rows && continues(x, y, (ptrdiff_t)k, 1); k++) {
         self->y[k] = y[k];
     }
-    for (size_t k = 1; k <= reach && k + 3 <= rows && continues(x, y, (ptrdiff_t)(rows - k), -1);
-         k++) {
+    for (size_t k = 1;
+         k <= END_REACH && k + 3 <= rows && continues(x, y, (ptrdiff_t)(rows - k), -1); k++) {
         self->y[self->count - k] = y[rows - k];
     }
 }
@@ -83,7 +83,6 @@ static void run_median(size_t rows, const double *x, const double *y, size_t rea
         self->x[self->count] = x[start];
         self->y[self->count++] = lsm_median(high - low, room);
     }
-    follow_ends(rows, x, y, end_reach, self);
 }
 
 /* The share of the rows that lie far from the guide, on the side that has more of them. */
@@ -193,6 +192,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
     self->least_scale = fmax(self->least_scale, finest_scale(rows, y, room));
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);
+    follow_ends(rows, x, y, self);
     self->farthest = farthest(self, rows, x, y, w, room);
     if (self->farthest < wanted) {
         goto out;
@@ -205,6 +205,10 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
         reach++;
     }
     run_median(rows, x, y, reach, room, self);
+    /* Where outliers are common, some line up by chance. */
+    if (share < 0.06 + 4 / (double)rows) {
+        follow_ends(rows, x, y, self);
+    }
 out:
     lsm_pool_free(&passing);
     return status;

@@ -61,18 +61,23 @@ static const double LEAST_SLOPE = 0.15;
 static void take_means(lsm_robust *self, size_t count, const double *r)
 {
     const size_t stride = 1 + count / ENOUGH;
-    double rows = 0, weight = 0, slope = 0, square = 0;
+    double rows = 0, weight = 0, slope = 0, square = 0, slope_square = 0;
 
     for (size_t i = 0; i < count; i += stride) {
         const double own = lsm_robust_weight(self, r[i]), above = r[i] + STEP, below = r[i] - STEP;
         rows += 1;
         weight += own;
         square += lsm_square(own * r[i]);
-        slope += above * lsm_robust_weight(self, above) - below * lsm_robust_weight(self, below);
+        const double rise =
+            above * lsm_robust_weight(self, above) - below * lsm_robust_weight(self, below);
+        slope += rise;
+        slope_square += rise * rise;
     }
     self->mean_weight = weight / rows;
     self->mean_slope = fmax(LEAST_SLOPE, slope / rows / (2 * STEP));
     self->variance = square / rows / lsm_square(self->mean_slope);
+    self->slope_scatter =
+        fmax(0, slope_square / rows / lsm_square(2 * STEP * self->mean_slope) - 1);
 }
 
 void lsm_robust_calibrate(lsm_robust *self, size_t count, const double *r, bool tunes)

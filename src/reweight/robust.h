@@ -24,6 +24,7 @@ typedef struct lsm_robust {
     /* Over the rows, with psi(r) = r V(r): the means of V and psi', and that of psi^2 over psi'^2.
      */
     double mean_weight, mean_slope, variance;
+    double slope_scatter; /* var(psi') / mean(psi')^2 */
 } lsm_robust;
 
 /* A row counts as set aside when it keeps less than this share of its weight. */

@@ -330,3 +330,12 @@ def test_a_rounded_response_keeps_its_quiet_stretch():
     curve = fit(x, y).curve(np.array([0.1, 0.7]), interval="prediction")
     quiet, loud = curve["upper"] - curve["lower"]
     assert quiet < loud / 3
+
+
+def test_the_band_holds_when_a_third_of_the_rows_are_wild():
+    rng, held = np.random.default_rng(4), 0
+    for _ in range(60):
+        x = rng.random(200)
+        noise = np.where(rng.random(200) < 1 / 3, rng.standard_cauchy(200), rng.normal(0, 0.1, 200))
+        held += holds(fit(x, wave(x) + noise).curve(GRID), wave(GRID)).all()
+    assert held >= 52
