@@ -73,14 +73,19 @@ out:
     return status;
 }
 
-enum { FIT, CENTRE, SE, BELOW, ABOVE, FOUND_COLUMNS };
+enum { FIT, CENTRE, SE, CENTRE_SE, BELOW, ABOVE, FOUND_COLUMNS };
+
+static bool is_textbook(const lsm_noise *noise, const lsm_band_facts *band)
+{
+    return band->bias == &lsm_bias_none && lsm_noise_is_plain(noise);
+}
 
 /* How far the band reaches below and above its centre. For a new row, `se` takes in the noise. */
 static void find_reach(const lissom_model *model, const lsm_band_facts *band, lsm_matrix points,
                        lsm_matrix found)
 {
     const lsm_noise *noise = &model->noise;
-    const bool textbook = band->bias == &lsm_bias_none && lsm_noise_is_plain(noise);
+    const bool textbook = is_textbook(noise, band);
     /* The noise of a row is known from all the rows, however few runs a series has. */
     const double nu =
         fmax(band->tube.nu, (double)model->frame.rows / (2 + lsm_variance_df(&noise->variance)));
@@ -97,6 +102,7 @@ static void find_reach(const lissom_model *model, const lsm_band_facts *band, ls
     for (size_t i = 0; i < found.rows; i++) {
         const double own = band->interval == LSM_PREDICTION ? sigma * deviation[i] : 0;
         const double se = LSM_AT(found, i, SE), half = band->critical * se;
+        LSM_AT(found, i, CENTRE_SE) = se;
         LSM_AT(found, i, SE) = sqrt(se * se + own * own);
         LSM_AT(found, i, BELOW) = sqrt(half * half + lsm_square(below * own));
         LSM_AT(found, i, ABOVE) = sqrt(half * half + lsm_square(above * own));
@@ -112,10 +118,27 @@ static bool is_outside(lsm_matrix points, size_t i)
     return outside;
 }
 
-static lissom_status write_columns(const lsm_job *job, const lsm_frame *frame,
+/* A new row of a two-valued response is one of the two: its interval holds those that are likely.
+ */
+static void hold_outcomes(const lissom_model *model, const lsm_band_facts *band, double centre,
+                          double se, double fit, double *lower, double *upper)
+{
+    const lsm_frame *frame = &model->frame;
+    if (band->interval == LSM_PREDICTION && lsm_outcomes_are_two(model->noise.outcomes) &&
+        !is_textbook(&model->noise, band)) {
+        const lsm_outcomes likely =
+            lsm_outcomes_likely(model->noise.outcomes, frame->origin + frame->unit * centre,
+                                frame->unit * se, (1 - band->level) / 2);
+        *lower = fmin(fit, likely.low);
+        *upper = fmax(fit, likely.high);
+    }
+}
+
+static lissom_status write_columns(const lsm_job *job, const lissom_model *model,
                                    const lsm_places *places, lsm_matrix found, lissom_result *curve)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = &model->frame;
     for (size_t j = 0; j < frame->inputs; j++) {
         double *x = lsm_result_add(curve, frame->input[j].name);
         LSM_TRY(lsm_pool_check(&curve->pool, job));
@@ -147,6 +170,8 @@ static lissom_status write_columns(const lsm_job *job, const lsm_frame *frame,
             se[row] = unit * LSM_AT(found, i, SE);
             lower[row] = origin + unit * fmin(own, centre - LSM_AT(found, i, BELOW));
             upper[row] = origin + unit * fmax(own, centre + LSM_AT(found, i, ABOVE));
+            hold_outcomes(model, &curve->band, centre, LSM_AT(found, i, CENTRE_SE), fit[row],
+                          &lower[row], &upper[row]);
         }
     }
 out:
@@ -176,7 +201,7 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
                                   lsm_column(found, SE)));
         find_reach(model, &(*curve)->band, places.points, found);
     }
-    LSM_TRY(write_columns(job, &model->frame, &places, found, *curve));
+    LSM_TRY(write_columns(job, model, &places, found, *curve));
 out:
     lsm_footing_free(&footing);
     lsm_pool_free(&places.pool);

@@ -22,6 +22,10 @@ json_t *lsm_noise_json(const lsm_noise *noise)
         json = lsm_json_set(json, "neighbours", json_integer((json_int_t)noise->neighbours));
         json = lsm_json_set(json, "lag_one", json_real(noise->lag_one));
     }
+    if (lsm_outcomes_are_two(noise->outcomes)) {
+        json = lsm_json_set(json, "outcomes",
+                            json_pack("[ff]", noise->outcomes.low, noise->outcomes.high));
+    }
     return robust->function == NULL
                ? json
                : lsm_json_set(json, "robust",
@@ -50,6 +54,12 @@ static bool read_robust(json_t *json, lsm_noise *noise)
            aside >= 0;
 }
 
+static bool read_outcomes(json_t *json, lsm_outcomes *outcomes)
+{
+    return json_unpack(json, "[FF!]", &outcomes->low, &outcomes->high) == 0 &&
+           lsm_outcomes_are_two(*outcomes);
+}
+
 static bool read_term(json_t *json, size_t inputs, lsm_variance_term *term)
 {
     json_t *centre = NULL, *log_variance = NULL;
@@ -70,16 +80,17 @@ static bool read_term(json_t *json, size_t inputs, lsm_variance_term *term)
 
 bool lsm_noise_read(json_t *json, size_t inputs, lsm_noise *noise)
 {
-    json_t *terms = NULL, *shape = NULL, *robust = NULL;
+    json_t *terms = NULL, *shape = NULL, *robust = NULL, *outcomes = NULL;
     json_int_t points = 0;
-    bool valid =
-        json_unpack(json, "{sF sF sF so so sI sF s?o}", "sigma", &noise->sigma, "nu", &noise->nu,
-                    "row_sigma", &noise->row_sigma, "variance", &terms, "shape", &shape,
-                    "series_points", &points, "rho", &noise->rho, "robust", &robust) == 0 &&
-        points >= 0 && fabs(noise->rho) < 1 && (robust == NULL || read_robust(robust, noise)) &&
-        noise->sigma >= 0 && noise->nu > 0 && json_is_array(terms) &&
-        json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
-        lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
+    bool valid = json_unpack(json, "{sF sF sF so so sI sF s?o s?o}", "sigma", &noise->sigma, "nu",
+                             &noise->nu, "row_sigma", &noise->row_sigma, "variance", &terms,
+                             "shape", &shape, "series_points", &points, "rho", &noise->rho,
+                             "robust", &robust, "outcomes", &outcomes) == 0 &&
+                 (outcomes == NULL || read_outcomes(outcomes, &noise->outcomes)) && points >= 0 &&
+                 fabs(noise->rho) < 1 && (robust == NULL || read_robust(robust, noise)) &&
+                 noise->sigma >= 0 && noise->nu > 0 && json_is_array(terms) &&
+                 json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
+                 lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
     noise->series_points = (size_t)points;
     noise->lag_one = noise->rho;
     valid =

@@ -142,8 +142,9 @@ static lissom_status refit_term(const lsm_job *job, lsm_inquiry *self, size_t in
     const double coarseness = fmin(1, lsm_square(self->step / self->scout.sigma));
     const double floor =
         fmax(1e-6, coarseness * fmin(1, 100 / (double)lsm_store_frame(self->raw)->rows));
-    return lsm_variance_refit(job, &self->noise.variance, input, &self->survey.groups[input],
-                              floor);
+    /* The shape of discrete noise changes with its scale, and clipped residuals have no tail. */
+    return lsm_variance_refit(job, &self->noise.variance, input, &self->survey.groups[input], floor,
+                              self->discrete || is_robust(self));
 }
 
 /* Add a term for the input along which the residuals change most, for as long as there is one. */
@@ -193,6 +194,18 @@ out:
     return status;
 }
 
+/* The covariance of a row's error with its own pull on the log variance. */
+static double lean(const lsm_inquiry *self)
+{
+    const lsm_histogram *r = &self->survey.histogram;
+    double sum = 0;
+    for (size_t k = 0; k < self->noise.variance.count; k++) {
+        const lsm_variance_term *term = &self->noise.variance.terms[k];
+        sum += (term->df - 1) * 2 / term->power * lsm_histogram_tilt(r, term->power);
+    }
+    return self->noise.row_sigma * sum / lsm_histogram_total(r);
+}
+
 /* An unweighted fit is poor where the noise is low, so the variance is fitted again after
  * weighting. */
 lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
@@ -211,11 +224,7 @@ lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquir
     if (self->noise.variance.count > 0) {
         LSM_TRY(lsm_inquiry_rework(job, true, self));
         LSM_TRY(lsm_inquiry_variance(job, varying, self));
-        const lsm_histogram *r = &self->survey.histogram;
-        const double skew =
-            lsm_histogram_moment(r, 3, INFINITY) / (lsm_histogram_moment(r, 2, INFINITY) + 1e-300);
-        self->noise.variance.lean = self->noise.row_sigma * skew *
-                                    lsm_variance_df(&self->noise.variance) / lsm_histogram_total(r);
+        self->noise.variance.lean = lean(self);
         LSM_TRY(lsm_inquiry_rework(job, inputs > LSM_CELL_INPUTS, self));
     }
 out:
@@ -303,6 +312,7 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     noise->sigma = self->scout.sigma;
     noise->nu = freedom(self);
     noise->shape = lsm_shape_from(&self->survey.histogram);
+    noise->outcomes = lsm_outcomes_find(lsm_store_sample(self->raw)->data);
 out:
     return status;
 }

@@ -7,6 +7,7 @@
 #ifndef LISSOM_NOISE_NOISE_H
 #define LISSOM_NOISE_NOISE_H
 
+#include "noise/outcomes.h"
 #include "noise/serial.h"
 #include "noise/survey.h"
 #include "reweight/weigher.h"
@@ -26,6 +27,7 @@ typedef struct lsm_noise {
 
     double row_sigma; /* of one of the user's rows, which a series may have merged with others */
     lsm_shape shape;  /* of such a row's noise, over row_sigma and the variance function's root */
+    lsm_outcomes outcomes;
 
     size_t series_points; /* 0 unless the noise is serial */
     double rho;           /* of the AR(1) model of those points */

@@ -63,6 +63,20 @@ double lsm_histogram_moment(const lsm_histogram *self, int power, double reach)
     return power_sum(self, power, reach) / power_sum(self, 0, reach);
 }
 
+double lsm_histogram_tilt(const lsm_histogram *self, int power)
+{
+    double sum = 0, total = 1e-300;
+    for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
+        if (self->count[bin] > 0) {
+            const double middle = (lower_edge(bin) + lower_edge(bin + 1)) / 2;
+            const double weight = self->count[bin] * __builtin_powi(fabs(middle), power);
+            sum += weight * middle;
+            total += weight;
+        }
+    }
+    return sum / total;
+}
+
 double lsm_histogram_quantile(const lsm_histogram *self, double share)
 {
     double left = share * lsm_histogram_total(self);

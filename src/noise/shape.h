@@ -19,6 +19,9 @@ double lsm_histogram_count(const lsm_histogram *self, double reach);
 double lsm_histogram_moment(const lsm_histogram *self, int power, double reach);
 double lsm_histogram_total(const lsm_histogram *self);
 
+/* The mean of r, with each residual weighted by |r|^power. */
+double lsm_histogram_tilt(const lsm_histogram *self, int power);
+
 /* The value below which `share` of the residuals lie. */
 double lsm_histogram_quantile(const lsm_histogram *self, double share);
 

@@ -5,6 +5,10 @@
 
 enum { ROWS_A_GROUP = 4, BAND = 4, SCORING_ROUNDS = 6 };
 
+/* Squares give way to absolute values when their estimate has this many times the variance (normal
+ * noise has 0.88), unless there are rows enough to give it this precision. */
+static const double LONG_TAIL = 1.5, AMPLE_PRECISION = 200;
+
 static double term_at(const lsm_variance_term *term, double x)
 {
     const size_t k = lsm_knots_below(term->centre + 1, term->count - 2, x);
@@ -197,8 +201,94 @@ static lsm_variance_term *term_of(lsm_variance *self, size_t input)
     return self->count < LSM_MAX_VARIANCE_TERMS ? &self->terms[self->count] : NULL;
 }
 
+/* A term's groups, with the term as it stood taken out: means of |r|, r^2 and r^4. */
+typedef struct moments {
+    size_t size;
+    double rows, count[LSM_MAX_GROUPS];
+    double absolute[LSM_MAX_GROUPS], square[LSM_MAX_GROUPS], fourth[LSM_MAX_GROUPS];
+} moments;
+
+/*
+ * A gamma regression of the groups' means of |r|^power, whose rows have the squared coefficient of
+ * variation `spread`. It gives the term its log variance, up to a constant, and its df.
+ */
+static lissom_status regress(const lsm_job *job, const moments *groups, int power, double spread,
+                             double floor, lsm_variance_term *term)
+{
+    lissom_status status = LISSOM_OK;
+    const double *means = power == 1 ? groups->absolute : groups->square;
+    const double mean = lsm_dot(groups->size, groups->count, means) / groups->rows;
+    double value[LSM_MAX_GROUPS], precision[LSM_MAX_GROUPS], working[LSM_MAX_GROUPS];
+    lsm_pool pool = {0};
+
+    for (size_t k = 0; k < groups->size; k++) {
+        precision[k] = groups->count[k] / spread;
+        value[k] = means[k] / mean + pow(floor, power / 2.0);
+        working[k] = log(value[k]) + 0.5 / fmax(precision[k], 0.5);
+    }
+    lsm_banded smoother = group_smoother(&pool, groups->size, precision);
+    LSM_TRY(lsm_pool_check(&pool, job));
+    /* Fisher scoring from a smooth of the logarithms, with steps held short of overshooting. */
+    for (int round = 0; round < SCORING_ROUNDS; round++) {
+        smooth_groups(&smoother, working);
+        for (size_t k = 0; k < groups->size; k++) {
+            const double fitted = smoother.intercept + smoother.coefficients[k];
+            term->log_variance[k] = fitted * 2 / power;
+            working[k] = fitted + fmin(value[k] * exp(-fitted) - 1, 6);
+        }
+    }
+    term->df = smoother.df;
+    term->power = power;
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* The squared coefficients of variation of |r| and r^2, once a term is divided out. */
+typedef struct spreads {
+    double absolute, square;
+} spreads;
+
+static spreads spreads_under(const moments *groups, const lsm_variance_term *term)
+{
+    double absolute = 0, square = 0, fourth = 0;
+    for (size_t k = 0; k < groups->size; k++) {
+        const double precision = exp(-term->log_variance[k]);
+        const double share = groups->count[k] / groups->rows;
+        absolute += share * groups->absolute[k] * sqrt(precision);
+        square += share * groups->square[k] * precision;
+        fourth += share * groups->fourth[k] * precision * precision;
+    }
+    return (spreads){fmax(square / (absolute * absolute) - 1, M_PI_2 - 1),
+                     fourth / (square * square) - 1};
+}
+
+/*
+ * A fit to squares follows the few largest of a long tail, and so hides the kurtosis that should
+ * have held it smooth. A fit to |r| does not. It is kept if it shows that squares are much the
+ * noisier measure of scale, and too few to be trusted: only they stay right where the noise's shape
+ * changes too.
+ */
+static lissom_status try_absolute(const lsm_job *job, const moments *groups, double floor,
+                                  lsm_variance_term *term, bool *kept)
+{
+    lissom_status status = LISSOM_OK;
+
+    LSM_TRY(regress(job, groups, 1, spreads_under(groups, term).absolute, floor, term));
+    /* An error in log |r| counts twice in the log variance, so its spread counts four times. The
+     * groups' means are far from normal, and the kurtosis sets the smoothness if it asks for more.
+     */
+    spreads found = spreads_under(groups, term);
+    LSM_TRY(regress(job, groups, 1, fmax(found.absolute, found.square / 4), floor, term));
+    found = spreads_under(groups, term);
+    *kept = found.square > LONG_TAIL * 4 * found.absolute &&
+            groups->rows < AMPLE_PRECISION * found.square;
+out:
+    return status;
+}
+
 lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t input,
-                                 const lsm_groups *groups, double floor)
+                                 const lsm_groups *groups, double floor, bool squares_only)
 {
     lissom_status status = LISSOM_OK;
     lsm_variance_term *old = term_of(self, input), term = {.input = input};
@@ -209,45 +299,38 @@ lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t 
     const double within = dispersion(groups);
     const double spread = lsm_clamp(all.fourth * all.count / (all.square * all.square + 1e-300) - 1,
                                     within, (fresh ? 1.5 : 4) * within);
-    double variance[LSM_MAX_GROUPS], precision[LSM_MAX_GROUPS], working[LSM_MAX_GROUPS];
-    double mean = 0, rows = 0, mean_precision = 0;
-    lsm_pool pool = {0};
+    moments own = {0};
+    double mean_precision = 0;
+    bool long_tailed = false;
 
     for (size_t k = 0; old != NULL && k < groups->count; k++) {
         const lsm_group *group = &groups->group[k];
         const double centre = group->x / group->count;
-        if (group->count > 0 && (term.count == 0 || centre > term.centre[term.count - 1])) {
-            term.centre[term.count] = centre;
-            variance[term.count] =
-                group->square / group->count * (fresh ? 1 : exp(term_at(old, centre)));
-            precision[term.count] = group->count / spread;
-            mean += group->count * variance[term.count++];
-            rows += group->count;
+        if (group->count > 0 && (own.size == 0 || centre > term.centre[own.size - 1])) {
+            const size_t last = own.size++;
+            term.centre[last] = centre;
+            term.log_variance[last] = fresh ? 0 : term_at(old, centre);
+            const double variance = exp(term.log_variance[last]);
+            own.rows += own.count[last] = group->count;
+            own.absolute[last] = group->absolute / group->count * sqrt(variance);
+            own.square[last] = group->square / group->count * variance;
+            own.fourth[last] = group->fourth / group->count * variance * variance;
         }
     }
-    if (term.count < 2 || !(mean > 0)) {
+    term.count = own.size;
+    if (term.count < 2 || !(lsm_dot(own.size, own.count, own.square) > 0)) {
         return LISSOM_OK;
     }
-    lsm_banded smoother = group_smoother(&pool, term.count, precision);
-    LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t k = 0; k < term.count; k++) {
-        variance[k] = variance[k] * rows / mean + floor;
-        working[k] = log(variance[k]) + 0.5 / fmax(precision[k], 0.5);
+    if (!squares_only) {
+        LSM_TRY(try_absolute(job, &own, floor, &term, &long_tailed));
     }
-    /* Fisher scoring from a smooth of the logarithms, with steps held short of overshooting. */
-    for (int round = 0; round < SCORING_ROUNDS; round++) {
-        smooth_groups(&smoother, working);
-        for (size_t k = 0; k < term.count; k++) {
-            term.log_variance[k] = smoother.intercept + smoother.coefficients[k];
-            working[k] =
-                term.log_variance[k] + fmin(variance[k] * exp(-term.log_variance[k]) - 1, 6);
-        }
+    if (!long_tailed) {
+        LSM_TRY(regress(job, &own, 2, spread, floor, &term));
     }
 
-    term.df = smoother.df;
     /* The reference level keeps the mean weight at 1. */
     for (size_t k = 0; k < term.count; k++) {
-        mean_precision += precision[k] * exp(-term.log_variance[k]) / smoother.weight;
+        mean_precision += own.count[k] * exp(-term.log_variance[k]) / own.rows;
     }
     for (size_t k = 0; k < term.count; k++) {
         term.log_variance[k] += log(mean_precision);
@@ -255,6 +338,5 @@ lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t 
     *old = term;
     self->count += fresh;
 out:
-    lsm_pool_free(&pool);
     return status;
 }

@@ -2,7 +2,8 @@
  * The variance function: the log of the noise's variance is a sum of one smooth term an input.
  *
  * Each input is cut into groups of equal size. A term is a gamma-type smooth, on the scale of
- * ranks, of the groups' squared residuals, and is straight between the groups' centres.
+ * ranks, of the groups' squared residuals, or of their absolute ones if the noise has a long tail.
+ * It is straight between the groups' centres.
  */
 #ifndef LISSOM_REWEIGHT_VARIANCE_H
 #define LISSOM_REWEIGHT_VARIANCE_H
@@ -15,6 +16,7 @@ typedef struct lsm_variance_term {
     size_t input, count;
     double centre[LSM_MAX_GROUPS], log_variance[LSM_MAX_GROUPS];
     double df;
+    int power; /* of the residuals that it was fitted to; a saved model does not keep it */
 } lsm_variance_term;
 
 /* With no terms the variance is 1 everywhere. */
@@ -63,9 +65,10 @@ lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, 
 
 /*
  * Add the input's term, or fit it anew, from groups taken under the function as it stands. No
- * group's variance is taken below `floor` times the mean.
+ * group's variance is taken below `floor` times the mean. Unless `squares_only`, noise with a long
+ * tail is measured by its absolute residuals.
  */
 lissom_status lsm_variance_refit(const lsm_job *job, lsm_variance *self, size_t input,
-                                 const lsm_groups *groups, double floor);
+                                 const lsm_groups *groups, double floor, bool squares_only);
 
 #endif
