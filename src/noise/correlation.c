@@ -161,14 +161,33 @@ out:
     return status;
 }
 
+/* Estimate the series' rho, and say whether to act on it. */
+static lissom_status read_series(const lsm_job *job, const lsm_inquiry *self, bool declared,
+                                 lsm_series *series, bool *believed)
+{
+    lissom_status status = LISSOM_OK;
+    double evidence = 0;
+
+    LSM_TRY(lsm_series_estimate(job, lsm_store_frame(self->raw), &self->scout.flexible, declared,
+                                series));
+    if (self->scout.flexible.spec.smoother == &lsm_spline &&
+        (declared ? series->tally.grain.rho > 0.85
+                  : series->evidence > SUSPICION + handicap(series))) {
+        LSM_TRY(confirm(job, self, series, &evidence));
+    }
+    *believed = declared || evidence > BELIEF + handicap(series);
+out:
+    return status;
+}
+
 lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = lsm_store_frame(self->raw);
-    bool declared = wish == LSM_ALWAYS;
+    const bool declared = wish == LSM_ALWAYS;
     const bool has_spline = self->scout.flexible.spec.smoother == &lsm_spline;
     lsm_series series;
-    double evidence = 0;
+    bool believed = false;
     size_t span = 0;
 
     if (wish == LSM_NEVER || (!declared && !(has_spline && lsm_inquiry_is_telling(self)))) {
@@ -184,26 +203,25 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
     if (!declared && points < FEWEST_FOUND) {
         goto out;
     }
-    if (has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self)) {
-        LSM_TRY(find_rolling(job, self, points, &span));
-    }
-    /* Runs of half a rolling mean's span lose no detail that it kept, and are near to AR(1). */
-    if (span > 0) {
-        declared = true;
-        lsm_inquiry_adapt(self);
-        lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
-    }
     /* Bandwidths that were tuned to follow the noise would hide it. */
     if (frame->inputs > 1) {
         series.tally.grain.rho = 0.5;
         LSM_TRY(lsm_inquiry_adopt(job, &series, self));
     }
-    LSM_TRY(lsm_series_estimate(job, frame, &self->scout.flexible, declared, &series));
-    if (has_spline && (declared ? series.tally.grain.rho > 0.85
-                                : series.evidence > SUSPICION + handicap(&series))) {
-        LSM_TRY(confirm(job, self, &series, &evidence));
+    LSM_TRY(read_series(job, self, declared, &series, &believed));
+    if (has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self) &&
+        (declared || !believed)) {
+        LSM_TRY(find_rolling(job, self, points, &span));
     }
-    if (declared || evidence > BELIEF + handicap(&series)) {
+    /* Runs of half a rolling mean's span lose no detail that it kept, and are near to AR(1). */
+    if (span > 0) {
+        lsm_inquiry_adapt(self);
+        lsm_tally_free(&series.tally);
+        LSM_TRY(lsm_series_gather(job, self->working, &series));
+        lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
+        LSM_TRY(read_series(job, self, true, &series, &believed));
+    }
+    if (believed) {
         LSM_TRY(adopt_and_measure(job, &series, self));
     }
 out:
