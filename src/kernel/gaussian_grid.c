@@ -78,6 +78,11 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
             break;
         }
         const double lowest = floor((x[node] - reach) / step) + 1;
+        if (!(fabs(lowest) < 0x1p52)) {
+            free(grid.items);
+            return lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
+                            "a bandwidth is finer than numbers can resolve");
+        }
         const double from = fmax(lowest, last + 1), to = lowest + (double)width;
         double *knots = lsm_list_extend(&grid, to > from ? (size_t)(to - from) : 0);
         if (knots == NULL) {
