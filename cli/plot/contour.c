@@ -228,21 +228,16 @@ lissom_status contour_write(FILE *script, const plot_format *format, const scene
                             lissom_error *error)
 {
     const char *x_name = lissom_model_input_name(shown->model, 0);
-    char *subtitle = NULL;
     field grid;
     page sheet;
     lissom_status status =
         field_create(&grid, shown, format->is_text ? MOST_TEXT_DOTS : MOST_DOTS, error);
-    if (!status && asprintf(&subtitle, "%s%s", shown->caption, grid.note) < 0) {
-        subtitle = NULL;
-        status = FAIL_MEMORY(error);
-    }
     const page_plan plan = {
         .panels = grid.reach ? 2 : 1,
         .x_names = (const char *[]){x_name, x_name},
         .y_name = lissom_model_input_name(shown->model, 1),
         .y_values = shown->extent[1],
-        .subtitle = subtitle,
+        .subtitle = grid.subtitle,
         .key = (key_entry[]){{&data_style, grid.dots_name}, {&aside_style, "set aside"}},
         .key_entries = shown->rows_aside > 0 ? 2 : grid.dots > 0,
         .has_scales = true};
@@ -261,7 +256,6 @@ lissom_status contour_write(FILE *script, const plot_format *format, const scene
     if (!status) {
         page_end(&sheet);
     }
-    free(subtitle);
     field_free(&grid);
     return status;
 }

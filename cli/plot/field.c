@@ -106,12 +106,12 @@ lissom_status field_create(field *self, const scene *shown, size_t most_dots, li
     const double *lower = lissom_result_find(shown->curve, "lower");
     const double *upper = lissom_result_find(shown->curve, "upper");
     double *room = calloc(nodes, sizeof *room);
+    const char *note = "";
 
     *self = (field){.steps = shown->steps,
                     .fit = lissom_result_find(shown->curve, "fit"),
                     .reach = banded ? calloc(nodes, sizeof(double)) : NULL,
                     .presence = calloc(nodes, sizeof(double)),
-                    .note = "",
                     .dot_rows = calloc(most_dots, sizeof(size_t))};
     if (!room || (banded && !self->reach) || !self->presence || !self->dot_rows) {
         free(room);
@@ -130,19 +130,24 @@ lissom_status field_create(field *self, const scene *shown, size_t most_dots, li
         if (!isfinite(self->fit[node])) {
             self->presence[node] = 0;
         } else if (self->presence[node] < 0.9) {
-            self->note = shown->rows_used > 0 ? "\nFaded where there are no data"
-                                              : "\nFaded where the band is unusually wide";
+            note = shown->rows_used > 0 ? "\nFaded where there are no data"
+                                        : "\nFaded where the band is unusually wide";
         }
     }
     if (shown->response) {
         choose_dots(self, shown, most_dots);
     }
     free(room);
+    if (asprintf(&self->subtitle, "%s%s", shown->caption, note) < 0) {
+        self->subtitle = NULL;
+        return FAIL_MEMORY(error);
+    }
     return LISSOM_OK;
 }
 
 void field_free(field *self)
 {
+    free(self->subtitle);
     free(self->reach);
     free(self->presence);
     free(self->dot_rows);

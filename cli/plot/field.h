@@ -16,7 +16,7 @@ typedef struct field {
     const double *fit;
     double *reach;    /* half the band's width; NULL without a band */
     double *presence; /* 1 among the data, falling to 0 away from them; 0 where there is no fit */
-    const char *note; /* the rule behind `presence`, if it fades anything; or "" */
+    char *subtitle;   /* the caption, and the rule behind `presence` if it fades anything */
     char reach_name[96];
 
     size_t dots, *dot_rows; /* the rows that are drawn */

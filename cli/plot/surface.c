@@ -278,21 +278,16 @@ static range find_heights(const field *grid, const scene *shown)
 lissom_status surface_write(FILE *script, const plot_format *format, const scene *shown,
                             lissom_error *error)
 {
-    char *subtitle = NULL;
     field grid;
     page sheet;
     lissom_status status =
         field_create(&grid, shown, format->is_text ? MOST_TEXT_DOTS : MOST_DOTS, error);
-    if (!status && asprintf(&subtitle, "%s%s", shown->caption, grid.note) < 0) {
-        subtitle = NULL;
-        status = FAIL_MEMORY(error);
-    }
     const page_plan plan = {
         .panels = 1,
         .x_names = (const char *[]){""},
         .y_name = shown->quantity,
         .y_values = status ? range_empty() : find_heights(&grid, shown),
-        .subtitle = subtitle,
+        .subtitle = grid.subtitle,
         .key = (key_entry[]){{&data_style, grid.dots_name}, {&aside_dot_style, "set aside"}},
         .key_entries = shown->rows_aside > 0 && !format->is_text ? 2 : grid.dots > 0,
         .has_scales = true};
@@ -313,7 +308,6 @@ lissom_status surface_write(FILE *script, const plot_format *format, const scene
         write_layers(&seen);
         page_end(&sheet);
     }
-    free(subtitle);
     field_free(&grid);
     return status;
 }

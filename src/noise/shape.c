@@ -42,12 +42,16 @@ void lsm_histogram_merge(lsm_histogram *self, const lsm_histogram *more)
     lsm_add_scaled(2 * (size_t)LSM_HALF_BINS, 1, more->count, self->count);
 }
 
+static double middle_of(size_t bin)
+{
+    return (lower_edge(bin) + lower_edge(bin + 1)) / 2;
+}
+
 static double power_sum(const lsm_histogram *self, int power, double reach)
 {
     double sum = 0;
     for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
-        const double middle =
-            self->count[bin] > 0 ? (lower_edge(bin) + lower_edge(bin + 1)) / 2 : INFINITY;
+        const double middle = self->count[bin] > 0 ? middle_of(bin) : INFINITY;
         sum += fabs(middle) < reach ? self->count[bin] * __builtin_powi(middle, power) : 0;
     }
     return sum;
@@ -68,7 +72,7 @@ double lsm_histogram_tilt(const lsm_histogram *self, int power)
     double sum = 0, total = 1e-300;
     for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
         if (self->count[bin] > 0) {
-            const double middle = (lower_edge(bin) + lower_edge(bin + 1)) / 2;
+            const double middle = middle_of(bin);
             const double weight = self->count[bin] * __builtin_powi(fabs(middle), power);
             sum += weight * middle;
             total += weight;
