@@ -24,6 +24,16 @@ void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
     return block->bytes;
 }
 
+void *lsm_pool_take_owner(size_t size, size_t pool_offset)
+{
+    lsm_pool pool = {0};
+    char *owner = lsm_pool_take(&pool, 1, size);
+    if (owner != NULL) {
+        memcpy(owner + pool_offset, &pool, sizeof pool);
+    }
+    return owner;
+}
+
 char *lsm_pool_copy_text(lsm_pool *self, const char *text)
 {
     const size_t size = strlen(text) + 1;

@@ -4,6 +4,8 @@
 
 #include "base/job.h"
 
+#include <stddef.h>
+
 /* Starts as {0}. After a run of allocations, one lsm_pool_check stands for a test of each. */
 typedef struct lsm_pool {
     struct lsm_allocation *newest;
@@ -21,6 +23,10 @@ static inline lissom_status lsm_pool_check(const lsm_pool *self, const lsm_job *
 {
     return self->failed ? lsm_fail_memory(job->error) : LISSOM_OK;
 }
+
+/* A zeroed object that is the first allocation of its own member `pool`, or NULL. */
+#define LSM_NEW_OWNER(type) ((type *)lsm_pool_take_owner(sizeof(type), offsetof(type, pool)))
+void *lsm_pool_take_owner(size_t size, size_t pool_offset);
 
 /* Free the pool that lies inside an object allocated from it. */
 static inline void lsm_pool_free_owner(const lsm_pool *inside)

@@ -6,12 +6,10 @@
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self)
 {
-    lsm_pool pool = {0};
-    *self = LSM_NEW(&pool, lissom_model, 1);
+    *self = LSM_NEW_OWNER(lissom_model);
     if (*self == NULL) {
         return lsm_fail_memory(job->error);
     }
-    (*self)->pool = pool;
     return LISSOM_OK;
 }
 

@@ -6,12 +6,10 @@
 
 lissom_status lsm_result_create(const lsm_job *job, size_t rows, lissom_result **self)
 {
-    lsm_pool pool = {0};
-    *self = LSM_NEW(&pool, lissom_result, 1);
+    *self = LSM_NEW_OWNER(lissom_result);
     if (*self == NULL) {
         return lsm_fail_memory(job->error);
     }
-    (*self)->pool = pool;
     (*self)->rows = rows;
     return LISSOM_OK;
 }

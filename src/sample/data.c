@@ -10,12 +10,10 @@ lissom_status lissom_data_create(size_t rows, size_t inputs, lissom_data **data,
         return lsm_fail(error, LISSOM_ERROR_DATA, "%zu inputs were given; a model takes 1 to %d",
                         inputs, LISSOM_MAX_INPUTS);
     }
-    lsm_pool pool = {0};
-    lissom_data *self = LSM_NEW(&pool, lissom_data, 1);
+    lissom_data *self = LSM_NEW_OWNER(lissom_data);
     if (self == NULL) {
         return lsm_fail_memory(error);
     }
-    self->pool = pool;
     self->rows = rows;
     self->inputs = inputs;
     *data = self;

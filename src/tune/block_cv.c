@@ -39,13 +39,11 @@ typedef struct validation {
 static lissom_status prepare(const lsm_job *job, lsm_scoring *scoring)
 {
     lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    validation *self = LSM_NEW(&pool, validation, 1);
+    validation *self = LSM_NEW_OWNER(validation);
 
     if (self == NULL) {
         return lsm_fail_memory(job->error);
     }
-    self->pool = pool;
     scoring->prepared = self;
     LSM_TRY(lsm_blocks_gather(job, &self->pool, scoring->store, &self->blocks));
     /* A search may start on a share of the rows, where a block holds fewer of them. */

@@ -77,13 +77,11 @@ static lissom_status keep_fold(const lsm_job *job, void *context, size_t index)
 static lissom_status prepare(const lsm_job *job, lsm_scoring *scoring)
 {
     lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    validation *self = LSM_NEW(&pool, validation, 1);
+    validation *self = LSM_NEW_OWNER(validation);
 
     if (self == NULL) {
         return lsm_fail_memory(job->error);
     }
-    self->pool = pool;
     scoring->prepared = self;
     LSM_TRY(lsm_folds_deal(job, scoring->store, scoring->folds, scoring->seed, &self->folds));
     self->kept = LSM_NEW(&self->pool, fold, lsm_min(self->folds.count, KEPT_FOLDS));

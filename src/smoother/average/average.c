@@ -199,8 +199,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
                               const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    average *self = LSM_NEW(&pool, average, 1);
+    average *self = LSM_NEW_OWNER(average);
 
     (void)accuracy;
     *fit = (lsm_fit *)self;
@@ -208,7 +207,6 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
         return lsm_fail_memory(job->error);
     }
     self->fit = (lsm_fit){.methods = &methods, .setting = *setting};
-    self->pool = pool;
     self->store = store;
     self->count = spec->ensemble->count;
     for (size_t k = 0; k < self->count; k++) {

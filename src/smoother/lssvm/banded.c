@@ -111,15 +111,13 @@ lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_s
 {
     lissom_status status = LISSOM_OK;
     const double *x = summary->nodes.values;
-    lsm_pool pool = {0};
-    banded *self = LSM_NEW(&pool, banded, 1);
+    banded *self = LSM_NEW_OWNER(banded);
 
     *fit = (lsm_fit *)self;
     if (self == NULL) {
         return lsm_fail_memory(job->error);
     }
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
-    self->pool = pool;
     LSM_TRY(spline
                 ? lsm_hermite_knots(job, &self->pool, summary, setting->bandwidth[0], &self->basis)
                 : lsm_gaussian_grid(job, &self->pool, summary, x, setting->bandwidth[0], strength,

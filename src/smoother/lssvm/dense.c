@@ -225,8 +225,7 @@ lissom_status lsm_lssvm_open_dense(const lsm_job *job, const lsm_kernel *kernel,
 {
     lissom_status status = LISSOM_OK;
     const size_t size = summary->points;
-    lsm_pool pool = {0};
-    dense *self = LSM_NEW(&pool, dense, 1);
+    dense *self = LSM_NEW_OWNER(dense);
 
     *fit = (lsm_fit *)self;
     if (self == NULL) {
@@ -237,7 +236,6 @@ lissom_status lsm_lssvm_open_dense(const lsm_job *job, const lsm_kernel *kernel,
                           .setting = *setting,
                           .rank = size,
                           .rss = INFINITY};
-    self->pool = pool;
     self->kernel = kernel;
     self->factor = lsm_matrix_new(&self->pool, size, size);
     self->residuals = lsm_matrix_new(&self->pool, size, size);

@@ -328,15 +328,13 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
                                       double tolerance, size_t max_rank, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    lsm_factored *self = LSM_NEW(&pool, lsm_factored, 1);
+    lsm_factored *self = LSM_NEW_OWNER(lsm_factored);
 
     *fit = (lsm_fit *)self;
     if (self == NULL) {
         return lsm_fail_memory(job->error);
     }
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
-    self->pool = pool;
     self->tolerance = tolerance;
     self->parts = LSM_NEW(&self->pool, lsm_part, parts);
     const lsm_matrix candidates = choose_candidates(&self->pool, summary->nodes);
