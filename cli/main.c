@@ -1,13 +1,12 @@
 /* The command: fit or load a model, then report on it. */
 #include "failure.h"
 #include "help.h"
+#include "model_file.h"
 #include "report.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { EXIT_WRONG_CALL = 2 };
 
@@ -27,30 +26,6 @@ static lissom_status fit_model(const arguments *call, report *planned, dataset *
     if (!status) {
         status = dataset_blame(data, lissom_fit(data->view, call->options, model, error), error);
     }
-    return status;
-}
-
-static lissom_status load_model(const arguments *call, lissom_model **model, lissom_error *error)
-{
-    FILE *stream = strcmp(call->file, "-") == 0 ? stdin : fopen(call->file, "re");
-    char *json = NULL;
-    size_t capacity = 0;
-    /* JSON holds no zero byte, so this reads all of it. */
-    const ssize_t length = stream ? getdelim(&json, &capacity, '\0', stream) : -1;
-    lissom_status status = LISSOM_OK;
-    if (length < 0) {
-        status = FAIL(error, LISSOM_ERROR_DATA, "cannot read the model: %s",
-                      stream && feof(stream) ? "the file is empty" : strerror(errno));
-    } else {
-        status = lissom_model_load(json, (size_t)length, call->options, model, error);
-    }
-    if (status) {
-        locate_failure(error, input_name(call->file));
-    }
-    if (stream && stream != stdin) {
-        fclose(stream);
-    }
-    free(json);
     return status;
 }
 
@@ -88,7 +63,7 @@ static lissom_status run(const arguments *call, lissom_error *error)
     }
     if (!status) {
         status = fitting ? fit_model(call, &planned, &data, &model, error)
-                         : load_model(call, &model, error);
+                         : model_file_load(call->file, call->options, &model, error);
     }
     if (!status && !fitting) {
         status = report_plan_inputs(&planned, lissom_model_inputs(model),

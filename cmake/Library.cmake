@@ -3,9 +3,11 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPENBLAS REQUIRED openblas)
 pkg_check_modules(GSL REQUIRED gsl)
-pkg_check_modules(JANSSON REQUIRED jansson)
+pkg_check_modules(JANSSON REQUIRED jansson>=2.14)
+pkg_check_modules(ZLIB REQUIRED zlib)
 
-set(dependency_folders ${OPENBLAS_LIBRARY_DIRS} ${GSL_LIBRARY_DIRS} ${JANSSON_LIBRARY_DIRS})
+set(dependency_folders ${OPENBLAS_LIBRARY_DIRS} ${GSL_LIBRARY_DIRS} ${JANSSON_LIBRARY_DIRS}
+    ${ZLIB_LIBRARY_DIRS})
 set(search_folders ${dependency_folders} ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
 
 # Sets `result` to those of the named libraries that this platform has.
@@ -21,7 +23,7 @@ function(keep_present result)
 endfunction()
 
 # GSL's own CBLAS is left out: ahead of OpenBLAS it makes dgemm seven times slower.
-set(library_dependencies gsl openblas jansson)
+set(library_dependencies gsl openblas jansson z)
 keep_present(system_libraries mvec m pthread dl)
 
 # What the archive of OpenBLAS needs in turn.
@@ -31,7 +33,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 add_library(lissom_objects OBJECT ${library_sources})
 target_include_directories(lissom_objects PUBLIC include src)
 target_include_directories(lissom_objects SYSTEM PUBLIC
-    ${OPENBLAS_INCLUDE_DIRS} ${GSL_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS})
+    ${OPENBLAS_INCLUDE_DIRS} ${GSL_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIRS} ${ZLIB_INCLUDE_DIRS})
 
 add_library(lissom_static STATIC $<TARGET_OBJECTS:lissom_objects>)
 add_library(lissom_shared SHARED $<TARGET_OBJECTS:lissom_objects>)

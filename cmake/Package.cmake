@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # The shared libraries are found from the binaries. The pkg-config file and the static library
 # need the development packages as well.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgsl-dev, libjansson-dev, libopenblas-pthread-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgsl-dev, libjansson-dev, libopenblas-pthread-dev, zlib1g-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
 
 include(CPack)

@@ -81,6 +81,9 @@ LISSOM_API lissom_status lissom_model_summary(const lissom_model *model, const l
                                               lissom_format format, char **text,
                                               lissom_error *error);
 
+/** The longest text of a saved model: 1 GiB. */
+#define LISSOM_MAX_MODEL_BYTES (1 << 30)
+
 /** The model as versioned JSON. Release the text with lissom_text_free. */
 LISSOM_API lissom_status lissom_model_save(const lissom_model *model, char **json,
                                            lissom_error *error);

@@ -66,3 +66,12 @@ void *lsm_list_extend(lsm_list *self, size_t count)
     self->count += count;
     return memset(first, 0, count * self->size);
 }
+
+bool lsm_list_append(lsm_list *self, const void *items, size_t count)
+{
+    void *room = lsm_list_extend(self, count);
+    if (room != NULL) {
+        memcpy(room, items, count * self->size);
+    }
+    return room != NULL;
+}

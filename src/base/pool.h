@@ -44,6 +44,9 @@ typedef struct lsm_list {
 /* Append `count` zeroed items and give the first, or NULL. Earlier items may move. */
 void *lsm_list_extend(lsm_list *self, size_t count);
 
+/* Append copies of `count` items. False if there is no room. */
+bool lsm_list_append(lsm_list *self, const void *items, size_t count);
+
 static inline void *lsm_list_at(const lsm_list *self, size_t index)
 {
     return (char *)self->items + index * self->size;

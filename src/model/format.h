@@ -1,4 +1,4 @@
-/* What names a saved model. docs/model-format.md describes the rest. */
+/* A model as a JSON object, which docs/model-format.md describes. document.h makes a file of it. */
 #ifndef LISSOM_MODEL_FORMAT_H
 #define LISSOM_MODEL_FORMAT_H
 
@@ -6,8 +6,14 @@
 #include "model/json.h"
 #include "noise/noise.h"
 
-#define LSM_FORMAT_NAME "lissom-model"
-#define LSM_FORMAT_VERSION 1
+#include <lissom/model.h>
+
+/* Release `json` with json_decref; it is NULL after a failure. */
+lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, json_t **json);
+
+/* Check the object and solve its fits. `options` may name a plug-in, and must not be NULL. */
+lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                  lissom_model **model);
 
 /* In the order of lsm_form. */
 static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins", "axes"};

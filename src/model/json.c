@@ -1,5 +1,8 @@
 #include "model/json.h"
 
+#include "base/pool.h"
+
+#include <errno.h>
 #include <math.h>
 
 json_t *lsm_json_number(double value)
@@ -44,11 +47,51 @@ json_t *lsm_json_set(json_t *object, const char *key, json_t *item)
     return object;
 }
 
+lissom_status lsm_json_check_text(const lsm_job *job, const char *text, const char *what)
+{
+    errno = 0;
+    json_t *string = json_string(text);
+    if (string != NULL) {
+        json_decref(string);
+        return LISSOM_OK;
+    }
+    return errno == ENOMEM
+               ? lsm_fail_memory(job->error)
+               : lsm_fail(job->error, LISSOM_ERROR_DATA, "%s is not UTF-8, which JSON needs", what);
+}
+
+lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame)
+{
+    lissom_status status = lsm_json_check_text(job, frame->response, "the response's name");
+    for (size_t j = 0; status == LISSOM_OK && j < frame->inputs; j++) {
+        status = lsm_json_check_text(job, frame->input[j].name, "an input's name");
+    }
+    return status;
+}
+
+/* jansson overlooks a failure to write a key, so a failure is remembered here. */
+typedef struct sink {
+    lsm_list bytes;
+    bool failed;
+} sink;
+
+static int pour(const char *bytes, size_t count, void *context)
+{
+    sink *self = context;
+    self->failed = self->failed || !lsm_list_append(&self->bytes, bytes, count);
+    return self->failed ? -1 : 0;
+}
+
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text)
 {
-    *text = root != NULL ? json_dumps(root, flags) : NULL;
+    sink written = {.bytes = {.size = 1}};
+    const bool whole = root != NULL && json_dump_callback(root, pour, &written, flags) == 0 &&
+                       pour("", 1, &written) == 0;
+
     json_decref(root);
-    return *text != NULL ? LISSOM_OK
-                         : lsm_fail(job->error, LISSOM_ERROR_MEMORY,
-                                    "out of memory, or a column's name is not UTF-8");
+    *text = whole ? written.bytes.items : NULL;
+    if (!whole) {
+        free(written.bytes.items);
+    }
+    return whole ? LISSOM_OK : lsm_fail_memory(job->error);
 }

@@ -2,7 +2,7 @@
 #ifndef LISSOM_MODEL_JSON_H
 #define LISSOM_MODEL_JSON_H
 
-#include "base/job.h"
+#include "sample/sample.h"
 
 #include <jansson.h>
 
@@ -19,7 +19,11 @@ json_t *lsm_json_append(json_t *array, json_t *item);
 /* The same for a member of an object. */
 json_t *lsm_json_set(json_t *object, const char *key, json_t *item);
 
-/* Write out and release `root`, which is NULL if building it failed. */
+/* JSON holds only UTF-8. After these checks, a NULL from jansson means that memory ran out. */
+lissom_status lsm_json_check_text(const lsm_job *job, const char *text, const char *what);
+lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame);
+
+/* Write out and release `root`, which is NULL if memory ran out while building it. */
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text);
 
 #endif

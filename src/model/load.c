@@ -1,14 +1,20 @@
 /* Opening a saved model. Nothing in the file is trusted. */
+#include "model/document.h"
 #include "model/format.h"
 #include "model/model.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
 enum { MAX_TALLIES = 8 };
 
+/* json_unpack allocates, and fails alike for want of memory and for a wrong part. */
 static lissom_status damaged(const lsm_job *job, const char *part)
 {
+    if (errno == ENOMEM) {
+        return lsm_fail_memory(job->error);
+    }
     return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model is damaged: its '%s' is not valid",
                     part);
 }
@@ -192,23 +198,6 @@ static lissom_status read_lag(const lsm_job *job, json_t *json, lissom_model *se
                : damaged(job, "lag");
 }
 
-static lissom_status check_version(const lsm_job *job, json_t *root)
-{
-    const char *format = NULL;
-    int version = 0;
-    if (json_unpack(root, "{ss si}", "format", &format, "version", &version) != 0 ||
-        strcmp(format, LSM_FORMAT_NAME) != 0 || version < 1) {
-        return lsm_fail(job->error, LISSOM_ERROR_MODEL, "this is not a Lissom model");
-    }
-    if (version > LSM_FORMAT_VERSION) {
-        return lsm_fail(job->error, LISSOM_ERROR_MODEL,
-                        "the model has format version %d, and this release reads up to %d: upgrade "
-                        "Lissom",
-                        version, LSM_FORMAT_VERSION);
-    }
-    return LISSOM_OK;
-}
-
 /* The file holds only a plug-in's name. The code comes from the caller's options, or not at all. */
 static lissom_status read_plugin(lsm_job *job, const json_t *root, const lissom_options *options,
                                  lissom_model *self)
@@ -271,7 +260,7 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
                                 lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
-    LSM_TRY(check_version(job, root));
+    errno = 0;
     LSM_TRY(read_plugin(job, root, options, self));
     LSM_TRY(read_frame(job, json_object_get(root, "frame"), self));
     LSM_TRY(read_choice(job, root, self));
@@ -301,27 +290,34 @@ out:
                : status;
 }
 
-lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,
-                                lissom_model **model, lissom_error *error)
+lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                  lissom_model **model)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(options, error);
-    json_error_t problem;
-    json_t *root = json_loadb(json, length, JSON_REJECT_DUPLICATES, &problem);
+    lsm_job own = *job; /* which a plug-in may confine to one thread */
 
     *model = NULL;
-    if (root == NULL) {
-        LSM_TRY(lsm_fail(error, LISSOM_ERROR_MODEL,
-                         "this is not a whole Lissom model: line %d, column %d: %s", problem.line,
-                         problem.column, problem.text));
-    }
-    LSM_TRY(lsm_model_create(&call.job, model));
-    LSM_TRY(read_model(&call.job, root, call.options, *model));
+    LSM_TRY(lsm_model_create(job, model));
+    LSM_TRY(read_model(&own, json, options, *model));
 out:
     if (status != LISSOM_OK) {
         lissom_model_free(*model);
         *model = NULL;
     }
-    json_decref(root);
+    return status;
+}
+
+lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,
+                                lissom_model **model, lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_call call = lsm_call_begin(options, error);
+    json_t *body = NULL;
+
+    *model = NULL;
+    LSM_TRY(lsm_document_read(&call.job, json, length, &body));
+    LSM_TRY(lsm_model_from_json(&call.job, body, call.options, model));
+out:
+    json_decref(body);
     return lsm_call_end(&call, status);
 }

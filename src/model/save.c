@@ -1,3 +1,4 @@
+#include "model/document.h"
 #include "model/format.h"
 #include "model/summary.h"
 
@@ -49,13 +50,11 @@ static json_t *frame_json(const lsm_frame *frame)
                      frame->weight_unit, "weighted", frame->weighted, "additive", frame->additive);
 }
 
-lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_error *error)
+static json_t *model_json(const lissom_model *model)
 {
-    lsm_call call = lsm_call_begin(NULL, error);
     const size_t inputs = model->frame.inputs;
     json_t *root = json_pack(
-        "{ss si so so so so so sb sI so so}", "format", LSM_FORMAT_NAME, "version",
-        LSM_FORMAT_VERSION, "frame", frame_json(&model->frame), "fit",
+        "{so so so so so sb sI so so}", "frame", frame_json(&model->frame), "fit",
         fit_json(&model->spec, &model->setting, inputs), "pilot",
         fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "slope_pilot",
         fit_json(&model->slope_pilot.spec, &model->slope_pilot.setting, inputs), "noise",
@@ -78,5 +77,25 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     if (model->plugin.smoother.name != NULL) {
         root = lsm_json_set(root, "plugin", json_string(model->plugin.smoother.name));
     }
-    return lsm_call_end(&call, lsm_json_write(&call.job, root, JSON_COMPACT, json));
+    return root;
+}
+
+lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, json_t **json)
+{
+    const lissom_status status = lsm_json_check_names(job, &model->frame);
+    *json = status == LISSOM_OK ? model_json(model) : NULL;
+    return status == LISSOM_OK && *json == NULL ? lsm_fail_memory(job->error) : status;
+}
+
+lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_call call = lsm_call_begin(NULL, error);
+    json_t *body = NULL;
+
+    *json = NULL;
+    LSM_TRY(lsm_model_to_json(&call.job, model, &body));
+    LSM_TRY(lsm_document_write(&call.job, body, json));
+out:
+    return lsm_call_end(&call, status);
 }

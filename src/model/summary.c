@@ -286,8 +286,11 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
 
     *text = NULL;
     lsm_term_facts terms = {0};
-    const lissom_status status =
+    lissom_status status =
         format != LISSOM_FORMAT_CAPTION ? lsm_terms_judge(&call, model, band, &terms) : LISSOM_OK;
+    if (status == LISSOM_OK && format == LISSOM_FORMAT_JSON) {
+        status = lsm_json_check_names(&call.job, &model->frame);
+    }
     if (status != LISSOM_OK) {
         return lsm_call_end(&call, status);
     }

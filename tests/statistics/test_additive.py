@@ -7,6 +7,7 @@ import pytest
 from dense import kernel_matrix
 
 from bench.library import Refused, fit, load
+from tests.fixtures.checksum import sealed
 
 MANY = 12000  # too many rows to keep as points
 
@@ -135,7 +136,7 @@ def test_a_large_model_is_small_and_the_same_on_any_threads_and_when_loaded():
     broken = json.loads(saved)
     broken["tallies"][0]["cuts"][3] += 1
     with pytest.raises(Refused, match="damaged"):
-        load(json.dumps(broken))
+        load(sealed(broken))
 
 
 def test_what_does_not_apply_is_refused_by_name():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bench.library import Refused, fit, load
+from tests.fixtures.checksum import sealed
 
 MODELS = {
     "default": (300, 1, {}),
@@ -58,8 +59,8 @@ def test_a_damaged_model_is_refused():
     for text, cause in [
         (saved[:-9], "not a whole"),
         (saved.replace('"version":1', '"version":99'), "upgrade"),
-        (saved.replace('"rows":100', '"rows":90'), "damaged"),
-        (saved.replace('"average"', '"other"'), "damaged"),
+        (sealed(saved.replace('"rows":100', '"rows":90')), "damaged"),
+        (sealed(saved.replace('"average"', '"other"')), "damaged"),
         ("[1, 2]", "not a Lissom model"),
     ]:
         with pytest.raises(Refused, match=cause):

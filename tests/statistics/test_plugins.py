@@ -9,6 +9,7 @@ import pytest
 from scipy.interpolate import BSpline
 
 from bench import library
+from tests.fixtures.checksum import sealed
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "plugin"
 
@@ -97,7 +98,7 @@ def test_a_saved_model_loads_no_code_by_itself(pspline):
     with pytest.raises(library.Refused, match="plug-in 'pspline', and never loads code"):
         library.load(saved)
     with pytest.raises(library.Refused, match="'other', not 'pspline'"):
-        library.load(saved.replace("pspline", "other"), smoother=pspline)
+        library.load(sealed(saved.replace("pspline", "other")), smoother=pspline)
     with pytest.raises(library.Refused, match="only to a model fitted with a plug-in"):
         library.load(library.fit(x, y).save(), smoother=pspline)
 

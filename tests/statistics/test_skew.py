@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bench.library import Refused, fit, load
+from tests.fixtures.checksum import sealed
 
 GRID = np.linspace(0, 1, 41)
 
@@ -64,6 +65,6 @@ def test_the_two_values_are_stored():
     stored = json.loads(model.save())
     stored["noise"]["outcomes"].reverse()
     with pytest.raises(Refused):
-        load(json.dumps(stored))
+        load(sealed(stored))
     del stored["noise"]["outcomes"]
-    assert np.array_equal(load(json.dumps(stored)).curve(GRID)["fit"], before["fit"])
+    assert np.array_equal(load(sealed(stored)).curve(GRID)["fit"], before["fit"])
