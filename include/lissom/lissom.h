@@ -11,6 +11,7 @@
 #define LISSOM_LISSOM_H
 
 #include <lissom/data.h>
+#include <lissom/groups.h>
 #include <lissom/model.h>
 #include <lissom/options.h>
 #include <lissom/plugin.h>

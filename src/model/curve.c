@@ -1,6 +1,7 @@
 /* A model's curve and band, in the user's units. */
 #include "base/distribution.h"
 #include "base/vector.h"
+#include "model/groups/groups.h"
 #include "model/model.h"
 #include "model/places.h"
 #include "model/result.h"
@@ -182,6 +183,10 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
                                  const lissom_options *options, lissom_result **curve,
                                  lissom_error *error)
 {
+    if (model->groups != NULL) {
+        return lsm_groups_curve(model, at, options, curve, error);
+    }
+
     lissom_status status = LISSOM_OK;
     lsm_call call = lsm_model_call(model, options, error);
     const lsm_job *job = &call.job;

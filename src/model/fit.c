@@ -1,6 +1,7 @@
 /* From rows and options to a model. */
 #include "base/vector.h"
 #include "model/estimate.h"
+#include "model/groups/groups.h"
 #include "sample/glimpse.h"
 #include "sample/repeats.h"
 #include "tune/serial.h"
@@ -268,7 +269,8 @@ lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
     lsm_call call = lsm_call_begin(options, error);
     lissom_status status = lsm_model_create(&call.job, model);
     if (status == LISSOM_OK) {
-        status = fit(&call.job, data, call.options, *model);
+        status = (data->groups.name != NULL ? lsm_groups_fit : fit)(&call.job, data, call.options,
+                                                                    *model);
     }
     if (status != LISSOM_OK) {
         lissom_model_free(*model);

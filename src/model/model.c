@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "model/groups/groups.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,7 @@ void lissom_model_free(lissom_model *model)
             lsm_store_free(model->working);
         }
         lsm_store_free(model->store);
+        lsm_groups_close(model->groups);
         lsm_plugin_close(&model->plugin);
         lsm_pool_free_owner(&model->pool);
     }

@@ -14,6 +14,7 @@
 struct lissom_model {
     lsm_pool pool;
     lsm_frame frame;
+    struct lsm_grouping *groups; /* if grouped; then only the frame's names and the plug-in count */
 
     bool automatic;        /* the fit is to the working rows */
     size_t repeats;        /* rows that it counted as copies of others */

@@ -1,5 +1,6 @@
 /* Each row's fit, residual and final weight. */
 #include "base/vector.h"
+#include "model/groups/groups.h"
 #include "model/model.h"
 #include "model/places.h"
 #include "model/result.h"
@@ -61,6 +62,10 @@ lissom_status lissom_model_residuals(const lissom_model *model, const lissom_dat
                                      const lissom_options *options, lissom_result **residuals,
                                      lissom_error *error)
 {
+    if (model->groups != NULL) {
+        return lsm_groups_residuals(model, data, options, residuals, error);
+    }
+
     lissom_status status = LISSOM_OK;
     lsm_call call = lsm_model_call(model, options, error);
     const lsm_job *job = &call.job;

@@ -26,7 +26,8 @@ struct lissom_result {
     size_t rows, columns;
     const char *names[LSM_MAX_COLUMNS];
     double *values[LSM_MAX_COLUMNS];
-    lsm_band_facts band; /* its bias is NULL unless the result is a curve */
+    lsm_band_facts band;         /* its bias is NULL unless the result is a curve */
+    lsm_band_facts *group_bands; /* the same for each group of a grouped model; else NULL */
 };
 
 lissom_status lsm_result_create(const lsm_job *job, size_t rows, lissom_result **self);

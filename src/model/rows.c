@@ -210,6 +210,10 @@ lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *da
     spreading work = {.fit = model->fit};
 
     at = at != NULL ? at : data;
+    if (model->groups != NULL) {
+        LSM_TRY(lsm_fail(error, LISSOM_ERROR_USAGE,
+                         "a grouped model has no rows l(x); ask one of its groups"));
+    }
     if (model->automatic && (!lsm_noise_is_plain(&model->noise) || model->repeats > 0)) {
         LSM_TRY(lsm_fail(error, LISSOM_ERROR_USAGE,
                          "the automatic smoother changed these rows to fit them, and so has no "

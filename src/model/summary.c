@@ -1,6 +1,8 @@
 /* The summary in words. */
 #include "model/summary.h"
 
+#include "model/groups/groups.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -277,41 +279,62 @@ static void write_text(FILE *out, const lissom_model *model, const lsm_band_fact
     }
 }
 
+lissom_status lsm_summary_write(const lsm_call *call, FILE *out, const lissom_model *model,
+                                const lsm_band_facts *band)
+{
+    lsm_term_facts terms = {0};
+    const lissom_status status = lsm_terms_judge(call, model, band, &terms);
+    if (status == LISSOM_OK) {
+        write_text(out, model, band, &terms);
+    }
+    return status;
+}
+
+lissom_status lsm_summary_object(const lsm_call *call, const lissom_model *model,
+                                 const lsm_band_facts *band, json_t **summary)
+{
+    lsm_term_facts terms = {0};
+    lissom_status status = lsm_json_check_names(&call->job, &model->frame);
+if (status == LISSOM_OK) { status = lsm_terms_judge(call, model, band, &terms); }
+ *summary = status == LISSOM_OK ? lsm_summary_json(model, band, &terms) : NULL;
+    return status;
+}
+
 lissom_status lissom_model_summary(const lissom_model *model, const lissom_result *curve,
                                    lissom_format format, char **text, lissom_error *error)
 {
+    lissom_status status = LISSOM_OK;
     lsm_call call = lsm_call_begin(NULL, error);
     const lsm_band_facts *band = curve != NULL && curve->band.bias != NULL ? &curve->band : NULL;
+    const bool grouped = model->groups != NULL;
     size_t length = 0;
 
     *text = NULL;
-    lsm_term_facts terms = {0};
-    lissom_status status =
-        format != LISSOM_FORMAT_CAPTION ? lsm_terms_judge(&call, model, band, &terms) : LISSOM_OK;
-    if (status == LISSOM_OK && format == LISSOM_FORMAT_JSON) {
-        status = lsm_json_check_names(&call.job, &model->frame);
-    }
-    if (status != LISSOM_OK) {
-        return lsm_call_end(&call, status);
-    }
     if (format == LISSOM_FORMAT_JSON) {
-        return lsm_call_end(&call, lsm_json_write(&call.job, lsm_summary_json(model, band, &terms),
-                                                  JSON_INDENT(2), text));
+        json_t *summary = NULL;
+        status = grouped ? lsm_groups_summary_json(&call, model, curve, &summary)
+                         : lsm_summary_object(&call, model, band, &summary);
+        return lsm_call_end(&call, status != LISSOM_OK
+                                       ? status
+                                       : lsm_json_write(&call.job, summary, JSON_INDENT(2), text));
     }
     FILE *out = open_memstream(text, &length);
     if (out == NULL) {
         return lsm_call_end(&call, lsm_fail_memory(error));
     }
     if (format == LISSOM_FORMAT_CAPTION) {
-        write_caption(out, model);
+        (grouped ? lsm_groups_write_caption : write_caption)(out, model);
     } else {
-        write_text(out, model, band, &terms);
+        status = grouped ? lsm_groups_write_text(&call, out, model, curve)
+                         : lsm_summary_write(&call, out, model, band);
     }
     const bool failed = ferror(out) != 0;
-    if (fclose(out) != 0 || failed || *text == NULL) {
+    if ((fclose(out) != 0 || failed || *text == NULL) && status == LISSOM_OK) {
+        status = lsm_fail_memory(error);
+    }
+    if (status != LISSOM_OK) {
         free(*text);
         *text = NULL;
-        return lsm_call_end(&call, lsm_fail_memory(error));
     }
-    return lsm_call_end(&call, LISSOM_OK);
+    return lsm_call_end(&call, status);
 }

@@ -1,5 +1,6 @@
 /* The terms of an additive model, each centred, with a band of its own. */
 #include "model/terms.h"
+#include "model/groups/groups.h"
 
 #include "band/maximum.h"
 #include "base/vector.h"
@@ -226,6 +227,10 @@ lissom_status lissom_model_terms(const lissom_model *model, const lissom_data *a
                                  const lissom_options *options, lissom_result **terms,
                                  lissom_error *error)
 {
+    if (model->groups != NULL) {
+        return lsm_groups_terms(model, at, options, terms, error);
+    }
+
     lissom_status status = LISSOM_OK;
     lsm_call call = lsm_model_call(model, options, error);
     const lsm_job *job = &call.job;

@@ -1,5 +1,6 @@
 #include "sample/data.h"
 
+#include <lissom/groups.h>
 #include <stdio.h>
 
 lissom_status lissom_data_create(size_t rows, size_t inputs, lissom_data **data,
@@ -65,6 +66,29 @@ lissom_status lissom_data_set_weights(lissom_data *data, const char *name, const
                                       ptrdiff_t stride, lissom_error *error)
 {
     return attach(data, &data->weights, name != NULL ? name : "w", values, stride, error);
+}
+
+lissom_status lissom_data_set_groups(lissom_data *data, const char *name, const char *const *labels,
+                                     size_t count, const double *numbers, ptrdiff_t stride,
+                                     lissom_error *error)
+{
+    name = name != NULL ? name : "group";
+    if (count > LISSOM_MAX_GROUPS) {
+        return lsm_fail(error, LISSOM_ERROR_DATA, "column '%s' has %zu groups; the limit is %d",
+                        name, count, LISSOM_MAX_GROUPS);
+    }
+    const char **copies = LSM_NEW(&data->pool, const char *, count);
+    for (size_t k = 0; copies != NULL && k < count; k++) {
+        copies[k] = lsm_pool_copy_text(&data->pool, labels[k]);
+    }
+    const lissom_status status = data->pool.failed
+                                     ? lsm_fail_memory(error)
+                                     : attach(data, &data->groups, name, numbers, stride, error);
+    if (status == LISSOM_OK) {
+        data->labels = copies;
+        data->label_count = count;
+    }
+    return status;
 }
 
 lissom_status lsm_data_check(const lsm_job *job, const lissom_data *self, bool needs_response)

@@ -15,7 +15,9 @@ typedef struct lsm_data_column {
 struct lissom_data {
     lsm_pool pool;
     size_t rows, inputs;
-    lsm_data_column input[LISSOM_MAX_INPUTS], response, weights;
+    lsm_data_column input[LISSOM_MAX_INPUTS], response, weights, groups;
+    const char **labels;
+    size_t label_count;
 };
 
 static inline double lsm_data_value(const lsm_data_column *column, size_t row)

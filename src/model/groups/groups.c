@@ -1,0 +1,109 @@
+#include "model/groups/groups.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+lissom_status lsm_groups_open(const lsm_job *job, lissom_model *self, const char *name,
+                              size_t count)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_grouping *groups = LSM_NEW(&self->pool, lsm_grouping, 1);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    *groups = (lsm_grouping){.name = lsm_pool_copy_text(&self->pool, name),
+                             .count = count,
+                             .labels = LSM_NEW(&self->pool, const char *, count),
+                             .each = LSM_NEW(&self->pool, lsm_group_fit, count)};
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    self->groups = groups;
+out:
+    return status;
+}
+
+void lsm_groups_close(lsm_grouping *self)
+{
+    for (size_t g = 0; self != NULL && g < self->count; g++) {
+        lissom_model_free(self->each[g].model);
+        free(self->each[g].fault);
+    }
+}
+
+lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,
+                             const lissom_error *fault)
+{
+    self->status = status;
+    self->fault = malloc(sizeof *fault);
+    if (self->fault == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    *self->fault = *fault;
+    return LISSOM_OK;
+}
+
+lissom_status lsm_groups_settle(const lsm_job *job, lissom_model *self)
+{
+    const lsm_grouping *groups = self->groups;
+    for (size_t g = 0; g < groups->count; g++) {
+        if (groups->each[g].model != NULL) {
+            self->frame = groups->each[g].model->frame;
+            return LISSOM_OK;
+        }
+    }
+    if (job->error != NULL) {
+        *job->error = *groups->each[0].fault;
+    }
+    if (groups->each[0].status != LISSOM_ERROR_USAGE) {
+        const lissom_error *first = groups->each[0].fault;
+        lsm_describe(job->error, first->row, "%s; no other group can be fitted either",
+                     first->message + first->after_row);
+        lsm_group_blame(groups, 0, job->error);
+    }
+    return groups->each[0].status;
+}
+
+lissom_options lsm_group_options(const lissom_options *options, const lsm_job *job)
+{
+    lissom_options own = *options;
+    own.threads = (double)job->threads;
+    own.progress = job->progress;
+    own.progress_context = job->progress_context;
+    return own;
+}
+
+void lsm_group_blame(const lsm_grouping *self, size_t group, lissom_error *error)
+{
+    if (error != NULL) {
+        const lissom_error cause = *error;
+        lsm_describe(error, cause.row, "group '%.200s': %s", self->labels[group],
+                     cause.message + cause.after_row);
+    }
+}
+
+size_t lissom_model_groups(const lissom_model *model)
+{
+    return model->groups != NULL ? model->groups->count : 0;
+}
+
+const char *lissom_model_groups_name(const lissom_model *model)
+{
+    return model->groups != NULL ? model->groups->name : NULL;
+}
+
+const char *lissom_model_group_label(const lissom_model *model, size_t group)
+{
+    return group < lissom_model_groups(model) ? model->groups->labels[group] : NULL;
+}
+
+const lissom_model *lissom_model_group(const lissom_model *model, size_t group, lissom_error *error)
+{
+    if (group >= lissom_model_groups(model)) {
+        lsm_describe(error, LISSOM_NO_ROW, "there is no group %zu among %zu, counted from 0", group,
+                     lissom_model_groups(model));
+        return NULL;
+    }
+    const lsm_group_fit *own = &model->groups->each[group];
+    if (own->model == NULL && error != NULL) {
+        *error = *own->fault;
+        lsm_group_blame(model->groups, group, error);
+    }
+    return own->model;
+}

@@ -1,0 +1,66 @@
+/* A grouped model: a list of ordinary ones. The public calls hand such a model on to these. */
+#ifndef LISSOM_MODEL_GROUPS_GROUPS_H
+#define LISSOM_MODEL_GROUPS_GROUPS_H
+
+#include "model/json.h"
+#include "model/model.h"
+#include "sample/partition.h"
+
+#include <lissom/groups.h>
+#include <stdio.h>
+
+typedef struct lsm_group_fit {
+    lissom_model *model;  /* NULL if the fit failed */
+    lissom_error *fault;  /* then why; from malloc, since threads share no pool */
+    lissom_status status; /* and how */
+    size_t rows;          /* all that it had */
+} lsm_group_fit;
+
+typedef struct lsm_grouping {
+    const char *name;
+    size_t count;
+    const char **labels;
+    lsm_group_fit *each;
+    size_t rows_without; /* those that had no group */
+} lsm_grouping;
+
+/* Make a new model a grouped one, with room for its labels and members. */
+lissom_status lsm_groups_open(const lsm_job *job, lissom_model *self, const char *name,
+                              size_t count);
+void lsm_groups_close(lsm_grouping *self);
+
+/* Note why a group has no model. */
+lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,
+                             const lissom_error *fault);
+
+/* Once the members are there: take their names, or fail as the first one did if all have. */
+lissom_status lsm_groups_settle(const lsm_job *job, lissom_model *self);
+
+/* The options for a public call on one group, within the job of its task. */
+lissom_options lsm_group_options(const lissom_options *options, const lsm_job *job);
+
+/* Put a group's label into a failure of its own. */
+void lsm_group_blame(const lsm_grouping *self, size_t group, lissom_error *error);
+
+lissom_status lsm_groups_fit(lsm_job *job, const lissom_data *data, const lissom_options *options,
+                             lissom_model *self);
+
+/* Each stands for the public call of that name. */
+lissom_status lsm_groups_curve(const lissom_model *model, const lissom_data *at,
+                               const lissom_options *options, lissom_result **curve,
+                               lissom_error *error);
+lissom_status lsm_groups_terms(const lissom_model *model, const lissom_data *at,
+                               const lissom_options *options, lissom_result **terms,
+                               lissom_error *error);
+lissom_status lsm_groups_residuals(const lissom_model *model, const lissom_data *data,
+                                   const lissom_options *options, lissom_result **residuals,
+                                   lissom_error *error);
+
+/* Its summary in each form. `curve` may be NULL; a NULL `summary` means that memory ran out. */
+lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *model,
+                                      const lissom_result *curve, json_t **summary);
+lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lissom_model *model,
+                                    const lissom_result *curve);
+void lsm_groups_write_caption(FILE *out, const lissom_model *model);
+
+#endif
