@@ -5,6 +5,16 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+size_t lsm_whole_letters(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80U) {
+        length--;
+    }
+    return length;
+}
 
 void lsm_describe(lissom_error *error, size_t row, const char *format, ...)
 {
@@ -22,6 +32,7 @@ void lsm_describe(lissom_error *error, size_t row, const char *format, ...)
     vsnprintf(error->message + error->after_row, sizeof error->message - error->after_row, format,
               arguments);
     va_end(arguments);
+    error->message[lsm_whole_letters(error->message, sizeof error->message - 2)] = '\0';
 }
 
 lissom_status lsm_job_report(const lsm_job *self, const char *step)

@@ -21,6 +21,9 @@ typedef struct lsm_job {
         }                                                                                          \
     } while (0)
 
+/* The length of as many whole UTF-8 letters of the text as fit in `most` bytes. */
+size_t lsm_whole_letters(const char *text, size_t most);
+
 __attribute__((format(printf, 3, 4))) void lsm_describe(lissom_error *error, size_t row,
                                                         const char *format, ...);
 

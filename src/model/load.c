@@ -1,6 +1,7 @@
 /* Opening a saved model. Nothing in the file is trusted. */
 #include "model/document.h"
 #include "model/format.h"
+#include "model/groups/groups.h"
 #include "model/model.h"
 
 #include <errno.h>
@@ -316,7 +317,9 @@ lissom_status lissom_model_load(const char *json, size_t length, const lissom_op
 
     *model = NULL;
     LSM_TRY(lsm_document_read(&call.job, json, length, &body));
-    LSM_TRY(lsm_model_from_json(&call.job, body, call.options, model));
+    const bool grouped = json_object_get(body, "groups") != NULL;
+    LSM_TRY((grouped ? lsm_groups_from_json : lsm_model_from_json)(&call.job, body, call.options,
+                                                                   model));
 out:
     json_decref(body);
     return lsm_call_end(&call, status);

@@ -1,5 +1,6 @@
 #include "model/document.h"
 #include "model/format.h"
+#include "model/groups/groups.h"
 #include "model/summary.h"
 
 static json_t *list_json(const lsm_list *list)
@@ -94,7 +95,8 @@ lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_e
     json_t *body = NULL;
 
     *json = NULL;
-    LSM_TRY(lsm_model_to_json(&call.job, model, &body));
+    LSM_TRY(
+        (model->groups != NULL ? lsm_groups_to_json : lsm_model_to_json)(&call.job, model, &body));
     LSM_TRY(lsm_document_write(&call.job, body, json));
 out:
     return lsm_call_end(&call, status);

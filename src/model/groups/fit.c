@@ -43,10 +43,7 @@ lissom_status lsm_groups_fit(lsm_job *job, const lissom_data *data, const lissom
         return lsm_fail(job->error, LISSOM_ERROR_DATA, "column '%s': no row has a group",
                         data->groups.name);
     }
-    if (lsm_plugin_is_given(&options->plugin)) {
-        LSM_TRY(lsm_model_plug_in(job, self, &options->plugin));
-    }
-    LSM_TRY(lsm_groups_open(job, self, data->groups.name, count));
+    LSM_TRY(lsm_groups_open(job, options, data->groups.name, count, self));
     work.groups = self->groups;
     for (size_t g = 0; g < count; g++) {
         work.groups->labels[g] = lsm_pool_copy_text(&self->pool, data->labels[g]);

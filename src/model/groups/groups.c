@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-lissom_status lsm_groups_open(const lsm_job *job, lissom_model *self, const char *name,
-                              size_t count)
+lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const char *name,
+                              size_t count, lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     lsm_grouping *groups = LSM_NEW(&self->pool, lsm_grouping, 1);
@@ -15,6 +15,9 @@ lissom_status lsm_groups_open(const lsm_job *job, lissom_model *self, const char
                              .each = LSM_NEW(&self->pool, lsm_group_fit, count)};
     LSM_TRY(lsm_pool_check(&self->pool, job));
     self->groups = groups;
+    if (lsm_plugin_is_given(&options->plugin)) {
+        LSM_TRY(lsm_model_plug_in(job, self, &options->plugin));
+    }
 out:
     return status;
 }
@@ -73,7 +76,8 @@ void lsm_group_blame(const lsm_grouping *self, size_t group, lissom_error *error
 {
     if (error != NULL) {
         const lissom_error cause = *error;
-        lsm_describe(error, cause.row, "group '%.200s': %s", self->labels[group],
+        lsm_describe(error, cause.row, "group '%.*s': %s",
+                     (int)lsm_whole_letters(self->labels[group], 200), self->labels[group],
                      cause.message + cause.after_row);
     }
 }

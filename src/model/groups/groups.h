@@ -24,9 +24,10 @@ typedef struct lsm_grouping {
     size_t rows_without; /* those that had no group */
 } lsm_grouping;
 
-/* Make a new model a grouped one, with room for its labels and members. */
-lissom_status lsm_groups_open(const lsm_job *job, lissom_model *self, const char *name,
-                              size_t count);
+/* Make a new model a grouped one, with room for its labels and members. A plug-in may confine the
+ * job to one thread. */
+lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const char *name,
+                              size_t count, lissom_model *self);
 void lsm_groups_close(lsm_grouping *self);
 
 /* Note why a group has no model. */
@@ -62,5 +63,11 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
 lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lissom_model *model,
                                     const lissom_result *curve);
 void lsm_groups_write_caption(FILE *out, const lissom_model *model);
+
+/* As lsm_model_to_json and lsm_model_from_json. JSON holds only labels that pass the check. */
+lissom_status lsm_groups_to_json(const lsm_job *job, const lissom_model *model, json_t **json);
+lissom_status lsm_groups_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                   lissom_model **model);
+lissom_status lsm_groups_check_labels(const lsm_job *job, const lsm_grouping *self);
 
 #endif

@@ -34,6 +34,8 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
     const totals sum = add_up(groups);
     json_t *list = json_array();
 
+    LSM_TRY(lsm_groups_check_labels(&call->job, groups));
+
     for (size_t g = 0; g < groups->count && list != NULL; g++) {
         const lsm_group_fit *own = &groups->each[g];
         json_t *facts = NULL;
