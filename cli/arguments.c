@@ -20,6 +20,10 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
                     LISSOM_STAGE_FIT},
     [ARGUMENT_W] = {"w", "COLUMN", "Precision weights: a row's noise variance is sigma^2 / w.",
                     LISSOM_STAGE_FIT},
+    [ARGUMENT_BY] =
+        {"by", "COLUMN",
+         "One fit for each group. A group that fails is named, and the others are still written.",
+         LISSOM_STAGE_FIT},
     [ARGUMENT_TRUTH] = {"truth", "COLUMN", "The true curve, to draw beside the fit.",
                         LISSOM_STAGE_FIT},
     [ARGUMENT_SKIP] = {"skip", "N", "Pass over N lines above the table.", LISSOM_STAGE_BOTH},

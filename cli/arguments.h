@@ -12,6 +12,7 @@ typedef enum argument {
     ARGUMENT_X,
     ARGUMENT_Y,
     ARGUMENT_W,
+    ARGUMENT_BY,
     ARGUMENT_TRUTH,
     ARGUMENT_SKIP,
     ARGUMENT_NA,

@@ -72,7 +72,7 @@ static lissom_status add_listed_inputs(columns *self, const table *source, const
 static bool is_spare(const columns *self, const table *source, size_t column)
 {
     return table_usable(source, column) && !is_input(self, column) && column != self->response &&
-           column != self->weights && column != self->truth;
+           column != self->weights && column != self->truth && column != self->groups;
 }
 
 /* Of exactly two columns, the one that -x does not name, or else the second. */
@@ -103,12 +103,14 @@ static lissom_status add_spare_inputs(columns *self, const table *source, lissom
 lissom_status columns_choose(columns *self, const table *source, const char *file,
                              const arguments *call, lissom_error *error)
 {
-    *self = (columns){.response = NO_COLUMN, .weights = NO_COLUMN, .truth = NO_COLUMN};
+    *self = (columns){
+        .response = NO_COLUMN, .weights = NO_COLUMN, .truth = NO_COLUMN, .groups = NO_COLUMN};
     const struct {
         argument option;
         size_t *column;
     } parts[] = {{ARGUMENT_Y, &self->response},
                  {ARGUMENT_W, &self->weights},
+                 {ARGUMENT_BY, &self->groups},
                  {ARGUMENT_TRUTH, &self->truth}};
     lissom_status status = LISSOM_OK;
     for (size_t i = 0; i < sizeof parts / sizeof *parts && !status; i++) {
@@ -121,6 +123,13 @@ lissom_status columns_choose(columns *self, const table *source, const char *fil
     }
     if (status) {
         return status;
+    }
+    if (self->groups != NO_COLUMN &&
+        (is_input(self, self->groups) || self->groups == self->response ||
+         self->groups == self->weights || self->groups == self->truth)) {
+        return FAIL(error, LISSOM_ERROR_USAGE,
+                    "column '%s' gives the groups, and can play no other part",
+                    table_name(source, self->groups));
     }
     if (self->response == NO_COLUMN) {
         self->response = evident_response(self, source);
@@ -159,7 +168,8 @@ lissom_status columns_match(columns *self, const table *source, const char *file
     *self = (columns){.inputs = lissom_model_inputs(model),
                       .response = NO_COLUMN,
                       .weights = NO_COLUMN,
-                      .truth = NO_COLUMN};
+                      .truth = NO_COLUMN,
+                      .groups = NO_COLUMN};
     lissom_status status = LISSOM_OK;
     for (size_t i = 0; i < self->inputs && !status; i++) {
         status =
@@ -168,6 +178,10 @@ lissom_status columns_match(columns *self, const table *source, const char *file
     if (!status && with_response) {
         status =
             find_by_name(source, file, lissom_model_response_name(model), &self->response, error);
+    }
+    const char *groups = lissom_model_groups_name(model);
+    if (!status && groups && (with_response || table_has(source, groups))) {
+        status = find_by_name(source, file, groups, &self->groups, error);
     }
     return status;
 }

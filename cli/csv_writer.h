@@ -2,12 +2,14 @@
 #ifndef LISSOM_CLI_CSV_WRITER_H
 #define LISSOM_CLI_CSV_WRITER_H
 
-#include <lissom/status.h>
+#include <lissom/groups.h>
 #include <stdio.h>
 
 typedef struct named_column {
     const char *name;
     const double *values;
+    const lissom_model
+        *groups; /* if not NULL, the values number its groups, whose labels are written */
 } named_column;
 
 /*

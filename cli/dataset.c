@@ -46,12 +46,18 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
         status = lissom_data_set_weights(self->view, table_name(source, chosen->weights),
                                          table_values(source, chosen->weights), 1, error);
     }
+    if (!status && chosen->groups != NO_COLUMN) {
+        size_t count = 0;
+        const char *const *labels = table_labels(source, &count);
+        status = lissom_data_set_groups(self->view, table_name(source, chosen->groups), labels,
+                                        count, table_values(source, chosen->groups), 1, error);
+    }
     return dataset_blame(self, status, error);
 }
 
 lissom_status dataset_read(dataset *self, lissom_error *error)
 {
-    size_t wanted[LISSOM_MAX_INPUTS + 3] = {0};
+    size_t wanted[LISSOM_MAX_INPUTS + 4] = {0};
     size_t count = 0;
     for (size_t i = 0; i < self->columns.inputs; i++) {
         count = add_once(wanted, count, self->columns.input[i]);
@@ -59,6 +65,10 @@ lissom_status dataset_read(dataset *self, lissom_error *error)
     count = add_once(wanted, count, self->columns.response);
     count = add_once(wanted, count, self->columns.weights);
     count = add_once(wanted, count, self->columns.truth);
+    count = add_once(wanted, count, self->columns.groups);
+    if (self->columns.groups != NO_COLUMN) {
+        table_take_labels(self->table, self->columns.groups);
+    }
     const lissom_status status = table_read(self->table, wanted, count, error);
     return status ? status : attach_columns(self, error);
 }

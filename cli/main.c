@@ -49,6 +49,25 @@ static lissom_status read_points(const arguments *call, const lissom_model *mode
     return status ? status : dataset_read(at, error);
 }
 
+/* Name each group that has no fit. The rest of the report stands. */
+static lissom_status name_failed_groups(const lissom_model *model, const dataset *data,
+                                        lissom_error *error)
+{
+    const size_t groups = lissom_model_groups(model);
+    size_t failed = 0;
+    for (size_t g = 0; g < groups; g++) {
+        if (!lissom_model_group(model, g, error)) {
+            dataset_blame(data, LISSOM_ERROR_DATA, error);
+            fprintf(stderr, "lissom: %s\n", error->message);
+            failed++;
+        }
+    }
+    return failed == 0 ? LISSOM_OK
+                       : FAIL(error, LISSOM_ERROR_DATA,
+                              "%zu of %zu groups could not be fitted; the others are written",
+                              failed, groups);
+}
+
 static lissom_status run(const arguments *call, lissom_error *error)
 {
     const bool fitting = call->command == COMMAND_FIT;
@@ -75,6 +94,9 @@ static lissom_status run(const arguments *call, lissom_error *error)
     if (!status) {
         const findings found = {model, fitting ? &data : NULL, has_points ? &at : NULL};
         status = report_write(&planned, &found, error);
+    }
+    if (!status && fitting) {
+        status = name_failed_groups(model, &data, error);
     }
     report_free(&planned);
     lissom_model_free(model);

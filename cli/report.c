@@ -15,6 +15,7 @@ static const argument option_of[PRODUCT_COUNT] = {[PRODUCT_CURVE] = ARGUMENT_CUR
 
 /* All is computed before anything is written, since a pipe cannot take its text back. */
 typedef struct contents {
+    const lissom_model *source;
     const dataset *rows; /* those of the residuals */
     lissom_result *curve, *terms, *residuals;
     char *model, *summary;
@@ -125,23 +126,28 @@ static lissom_status compute(const report *self, const findings *found, contents
     return status;
 }
 
-/* The result's columns, after the inputs and the response of `beside` unless that is NULL. */
-static lissom_status write_result(FILE *stream, const dataset *beside, const lissom_result *result,
-                                  size_t threads, lissom_error *error)
+/* The result's columns, after its groups and, unless it is NULL, the inputs and response of
+ * `beside`. */
+static lissom_status write_result(FILE *stream, const lissom_model *model, const dataset *beside,
+                                  const lissom_result *result, size_t threads, lissom_error *error)
 {
-    const size_t leading = beside ? beside->columns.inputs + 1 : 0;
-    const size_t count = leading + lissom_result_columns(result);
+    const size_t grouped = lissom_model_groups(model) > 0;
+    const size_t given = beside ? beside->columns.inputs + 1 : 0;
+    const size_t count = given + lissom_result_columns(result);
     named_column *list = calloc(count, sizeof *list);
     if (!list) {
         return FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < leading; i++) {
-        const size_t column = i + 1 < leading ? beside->columns.input[i] : beside->columns.response;
-        list[i] = (named_column){table_name(beside->table, column), dataset_values(beside, column)};
+    for (size_t i = 0; i < given; i++) {
+        const size_t column = i + 1 < given ? beside->columns.input[i] : beside->columns.response;
+        list[grouped + i] = (named_column){.name = table_name(beside->table, column),
+                                           .values = dataset_values(beside, column)};
     }
-    for (size_t i = leading; i < count; i++) {
-        list[i] = (named_column){lissom_result_name(result, i - leading),
-                                 lissom_result_values(result, i - leading)};
+    for (size_t i = 0; i < count - given; i++) {
+        list[i < grouped ? i : given + i] =
+            (named_column){.name = lissom_result_name(result, i),
+                           .values = lissom_result_values(result, i),
+                           .groups = i < grouped ? model : NULL};
     }
     const lissom_status status =
         write_csv(stream, list, count, lissom_result_rows(result), threads, error);
@@ -167,11 +173,11 @@ static lissom_status write_product(report *self, product which, const contents *
     }
     const size_t threads = self->call->reading.threads;
     if (which == PRODUCT_CURVE) {
-        status = write_result(stream, NULL, made->curve, threads, error);
+        status = write_result(stream, made->source, NULL, made->curve, threads, error);
     } else if (which == PRODUCT_TERMS) {
-        status = write_result(stream, NULL, made->terms, threads, error);
+        status = write_result(stream, made->source, NULL, made->terms, threads, error);
     } else if (which == PRODUCT_RESIDUALS) {
-        status = write_result(stream, made->rows, made->residuals, threads, error);
+        status = write_result(stream, made->source, made->rows, made->residuals, threads, error);
     } else if (which == PRODUCT_MODEL && made->model) {
         write_lines(stream, made->model);
     } else if (which == PRODUCT_PLOT && made->plot.bytes) {
@@ -218,7 +224,7 @@ static lissom_status commit(report *self, lissom_error *error)
 
 lissom_status report_write(report *self, const findings *found, lissom_error *error)
 {
-    contents made = {0};
+    contents made = {.source = found->model};
     lissom_status drawn = LISSOM_OK;
     lissom_error why_not_drawn;
     lissom_status status = compute(self, found, &made, error);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const total_labels[] = {"total", "totals", "total:", "grand total",
                                            "sum",   "summe",  "gesamt", NULL};
@@ -61,12 +62,23 @@ static const char *read_cell(const char *at, const char *end, const layout *shap
     return cell_value(text, style, &shape->missing, value) == NULL ? after : NULL;
 }
 
+/* A label counts as 0 until it is numbered. Its end is NULL if it needs unquoting. */
+static const char *read_label(const char *at, const layout *shape, span *label, double *value)
+{
+    const char *after = skip_cell(at, shape->separator);
+    if (after != NULL) {
+        *label = span_trim(*at == '"' ? (span){at + 1, after - 1} : (span){at, after});
+        *value = label_is_missing(*label, &shape->missing) ? NAN : 0;
+    }
+    return after;
+}
+
 /*
  * Read an ordinary line in one pass and without copying, several times faster than splitting it.
  * Gives its line end, or NULL to leave the line to read_record. The text has a line end at `end`.
  */
 static const char *read_plain_line(const char *at, const char *end, const selection *chosen,
-                                   double *row)
+                                   double *row, span *label)
 {
     const layout *shape = chosen->layout;
     char separator = shape->separator;
@@ -82,6 +94,8 @@ static const char *read_plain_line(const char *at, const char *end, const select
         }
         if (slot == NOT_CHOSEN) {
             at = skip_cell(at, separator);
+        } else if (j == chosen->label_column) {
+            at = read_label(at, shape, label, &row[slot]);
         } else {
             at = read_cell(at, end, shape, shape->columns[j].style, &row[slot]);
             has_value |= at != NULL && !isnan(row[slot]);
@@ -103,6 +117,14 @@ static const char *read_plain_line(const char *at, const char *end, const select
     return has_value && is_line_end(*at) ? at : NULL;
 }
 
+static lissom_status blame_cell(piece *self, const column_facts *about, span text,
+                                const char *cause, lissom_status status)
+{
+    (void)snprintf(self->fault, sizeof self->fault, "column '%s': '%s' %s",
+                   span_excerpt(span_of(about->name)).text, span_excerpt(text).text, cause);
+    return status;
+}
+
 static lissom_status read_cells(piece *self, const selection *chosen, double *row)
 {
     const layout *shape = chosen->layout;
@@ -121,11 +143,14 @@ static lissom_status read_cells(piece *self, const selection *chosen, double *ro
         }
         const column_facts *about = &shape->columns[j];
         span text = cells_at(found, j);
+        if (j == chosen->label_column) {
+            self->label = text;
+            row[chosen->slots[j]] = label_is_missing(text, &shape->missing) ? NAN : 0;
+            continue;
+        }
         const char *cause = cell_value(text, about->style, &shape->missing, &row[chosen->slots[j]]);
         if (cause != NULL) {
-            (void)snprintf(self->fault, sizeof self->fault, "column '%s': '%s' %s",
-                           span_excerpt(span_of(about->name)).text, span_excerpt(text).text, cause);
-            return LISSOM_ERROR_DATA;
+            return blame_cell(self, about, text, cause, LISSOM_ERROR_DATA);
         }
     }
     return LISSOM_OK;
@@ -154,16 +179,30 @@ static lissom_status read_record(piece *self, record found, const selection *cho
     return *is_row ? read_cells(self, chosen, row) : LISSOM_OK;
 }
 
-static lissom_status note_total(piece *self, span last_row, char separator)
+static bool keep_label(piece *self, const selection *chosen, const double *row)
 {
-    if (!cells_split(&self->scratch, last_row, separator)) {
+    if (chosen->label_column == NOT_CHOSEN || isnan(row[chosen->slots[chosen->label_column]])) {
+        return true;
+    }
+    static const char terminator[1] = "";
+    const span text = {self->label.start,
+                       self->label.start + strnlen(self->label.start, span_size(self->label))};
+    return buffer_append(&self->labels, text) &&
+           buffer_append(&self->labels, (span){terminator, terminator + 1});
+}
+
+/* A group may be called "Total". */
+static lissom_status note_total(piece *self, span last_row, const selection *chosen)
+{
+    if (!cells_split(&self->scratch, last_row, chosen->layout->separator)) {
         return LISSOM_ERROR_MEMORY;
     }
     size_t first = 0;
     while (first < self->scratch.filled && span_size(cells_at(&self->scratch, first)) == 0) {
         first++;
     }
-    self->ends_in_total = span_matches_any(cells_at(&self->scratch, first), total_labels);
+    self->ends_in_total = first != chosen->label_column &&
+                          span_matches_any(cells_at(&self->scratch, first), total_labels);
     return LISSOM_OK;
 }
 
@@ -174,7 +213,8 @@ lissom_status piece_parse(piece *self, const selection *chosen)
     span rest = buffer_span(&self->text);
     span last_row = span_of("");
     self->text.bytes[self->text.size] = '\n';
-    self->rows = self->lines = self->empty_rows_at_end = self->row_lines.runs.size = 0;
+    self->rows = self->lines = self->empty_rows_at_end = self->row_lines.runs.size =
+        self->labels.size = 0;
 
     while (rest.start < rest.end) {
         size_t used = self->rows * row_bytes;
@@ -183,7 +223,7 @@ lissom_status piece_parse(piece *self, const selection *chosen)
             return LISSOM_ERROR_MEMORY;
         }
         double *row = (double *)(void *)(self->values.bytes + used);
-        const char *line_end = read_plain_line(rest.start, rest.end, chosen, row);
+        const char *line_end = read_plain_line(rest.start, rest.end, chosen, row, &self->label);
         record found;
         bool is_row = true;
         bool is_empty = false;
@@ -199,7 +239,8 @@ lissom_status piece_parse(piece *self, const selection *chosen)
             is_empty = self->scratch.filled == 0 && !span_matches(found.text, "\"\"");
         }
         if (is_row) {
-            if (!line_map_add(&self->row_lines, self->rows++, self->lines)) {
+            if (!line_map_add(&self->row_lines, self->rows++, self->lines) ||
+                !keep_label(self, chosen, row)) {
                 return LISSOM_ERROR_MEMORY;
             }
             self->empty_rows_at_end = is_empty ? self->empty_rows_at_end + 1 : 0;
@@ -208,13 +249,35 @@ lissom_status piece_parse(piece *self, const selection *chosen)
         self->lines += found.lines;
         rest.start = found.next;
     }
-    return note_total(self, last_row, separator);
+    return note_total(self, last_row, chosen);
+}
+
+lissom_status piece_number_labels(piece *self, const selection *chosen)
+{
+    const char *text = self->labels.bytes;
+    for (size_t row = 0; chosen->label_column != NOT_CHOSEN && row < self->rows; row++) {
+        double *number = (double *)(void *)self->values.bytes + row * chosen->count +
+                         chosen->slots[chosen->label_column];
+        if (isnan(*number)) {
+            continue;
+        }
+        const char *cause = "";
+        const lissom_status status = label_set_add(chosen->labels, text, number, &cause);
+        if (status != LISSOM_OK) {
+            self->lines = line_map_find(&self->row_lines, row);
+            return blame_cell(self, &chosen->layout->columns[chosen->label_column], span_of(text),
+                              cause, status);
+        }
+        text += strlen(text) + 1;
+    }
+    return LISSOM_OK;
 }
 
 void piece_free(piece *self)
 {
     free(self->text.bytes);
     free(self->values.bytes);
+    free(self->labels.bytes);
     free(self->row_lines.runs.bytes);
     cells_free(&self->scratch);
 }

@@ -55,9 +55,12 @@ static lissom_status cut_piece(source *input, char separator, buffer *text, liss
     return LISSOM_OK;
 }
 
-static lissom_status deliver(scan *self, const piece *parsed, lissom_status status)
+static lissom_status deliver(scan *self, piece *parsed, lissom_status status)
 {
     const char *file = self->input->name;
+    if (status == LISSOM_OK) {
+        status = piece_number_labels(parsed, self->chosen);
+    }
     if (status == LISSOM_ERROR_DATA) {
         bool is_first_row = self->turn == 0 && parsed->rows == 0;
         return TABLE_BAD_DATA(self->error, file, self->line + parsed->lines, "%s%s", parsed->fault,

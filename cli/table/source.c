@@ -80,8 +80,7 @@ static lissom_status convert(source *self, lissom_error *error)
     return LISSOM_OK;
 }
 
-/* UTF-8 is the default. uchardet, given one or two accents in it, may name a code page. */
-static bool is_utf8(buffer text)
+bool is_utf8(buffer text)
 {
     if (span_is_ascii(buffer_span(&text))) {
         return true;

@@ -33,4 +33,8 @@ lissom_status source_fill(source *self, size_t size, lissom_error *error);
 /* Whether `text` holds all that is left. */
 bool source_ended(const source *self);
 
+/* Whether text is UTF-8, the default: uchardet, given one or two accents in it, may name a code
+ * page. */
+bool is_utf8(buffer text);
+
 #endif

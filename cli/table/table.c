@@ -13,6 +13,7 @@ struct table {
     size_t threads;
     bool head_is_all;
     selection chosen;
+    label_set labels;
     store store;
 };
 
@@ -33,6 +34,8 @@ lissom_status table_open(const char *path, const table_settings *settings, table
         return status;
     }
     opened->threads = settings->threads;
+    opened->chosen = (selection){
+        .layout = &opened->layout, .label_column = NOT_CHOSEN, .labels = &opened->labels};
     opened->head_is_all = source_ended(&opened->input);
     *self = opened;
     return LISSOM_OK;
@@ -42,6 +45,7 @@ void table_free(table *self)
 {
     if (self != NULL) {
         store_free(&self->store);
+        label_set_free(&self->labels);
         free(self->chosen.slots);
         layout_free(&self->layout);
         source_close(&self->input);
@@ -81,6 +85,17 @@ static bool is_named(const column_facts *about, span wanted, likeness how)
     default:
         return about->alias != NULL && span_matches(wanted, about->alias);
     }
+}
+
+bool table_has(const table *self, const char *name)
+{
+    bool found = false;
+    for (size_t j = 0; j < self->layout.count; j++) {
+        for (likeness how = SAME_NAME; how < LIKENESSES; how++) {
+            found = found || is_named(&self->layout.columns[j], span_trim(span_of(name)), how);
+        }
+    }
+    return found;
 }
 
 /* The column number that the text spells, or 0. */
@@ -147,13 +162,13 @@ static lissom_status choose(table *self, const size_t *columns, size_t count, li
     if (slots == NULL) {
         return TABLE_NO_MEMORY(error, self->input.name);
     }
-    self->chosen = (selection){.layout = &self->layout, .slots = slots};
+    self->chosen.slots = slots;
     for (size_t j = 0; j < self->layout.count; j++) {
         slots[j] = NOT_CHOSEN;
     }
     for (size_t i = 0; i < count; i++) {
         const column_facts *about = &self->layout.columns[columns[i]];
-        if (about->kind == CELL_DATE) {
+        if (about->kind == CELL_DATE && columns[i] != self->chosen.label_column) {
             return TABLE_BAD_DATA(error, self->input.name, 0,
                                   "column '%s' holds dates or times, which this release does not "
                                   "read; give them as numbers, such as days or decimal years",
@@ -180,7 +195,24 @@ lissom_status table_read(table *self, const size_t *columns, size_t count, lisso
     if (status == LISSOM_OK && table_rows(self) == 0) {
         return TABLE_BAD_DATA(error, self->input.name, 0, "no data below the header");
     }
+    const size_t labelled = self->chosen.label_column;
+    if (status == LISSOM_OK && labelled != NOT_CHOSEN &&
+        !label_set_sort(&self->labels, table_rows(self),
+                        self->store.columns[self->chosen.slots[labelled]].values)) {
+        return TABLE_NO_MEMORY(error, self->input.name);
+    }
     return status;
+}
+
+void table_take_labels(table *self, size_t column)
+{
+    self->chosen.label_column = column;
+}
+
+const char *const *table_labels(const table *self, size_t *count)
+{
+    *count = self->labels.count;
+    return self->labels.texts;
 }
 
 size_t table_rows(const table *self)

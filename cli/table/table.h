@@ -31,8 +31,15 @@ bool table_usable(const table *self, size_t column);
 lissom_status table_find(const table *self, const char *wanted, size_t *column,
                          lissom_error *error);
 
+/* Whether any column has this name. */
+bool table_has(const table *self, const char *name);
+
 /* Read the given columns, once. A missing value becomes NaN. */
 lissom_status table_read(table *self, const size_t *columns, size_t count, lissom_error *error);
+
+/* Before reading: let one of those columns hold any text. Its values then number the labels. */
+void table_take_labels(table *self, size_t column);
+const char *const *table_labels(const table *self, size_t *count);
 
 size_t table_rows(const table *self);
 
