@@ -56,7 +56,7 @@ static lissom_status name_failed_groups(const lissom_model *model, const dataset
     const size_t groups = lissom_model_groups(model);
     size_t failed = 0;
     for (size_t g = 0; g < groups; g++) {
-        if (!lissom_model_group(model, g, error)) {
+        if (lissom_model_group_status(model, g, error)) {
             dataset_blame(data, LISSOM_ERROR_DATA, error);
             fprintf(stderr, "lissom: %s\n", error->message);
             failed++;

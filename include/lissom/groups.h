@@ -34,11 +34,15 @@ LISSOM_API const char *lissom_model_groups_name(const lissom_model *model);
 LISSOM_API const char *lissom_model_group_label(const lissom_model *model, size_t group);
 
 /**
- * One group's own model, which lives as long as the whole. A group that could not be fitted does
- * not stop the others: it gives NULL, and the cause in `error`. lissom_fit fails only if all do.
+ * LISSOM_OK if the group was fitted, and else why not. A group that fails does not stop the others;
+ * lissom_fit fails only if all do.
  */
-LISSOM_API const lissom_model *lissom_model_group(const lissom_model *model, size_t group,
-                                                  lissom_error *error);
+LISSOM_API lissom_status lissom_model_group_status(const lissom_model *model, size_t group,
+                                                   lissom_error *error);
+
+/** One group's model, as an ordinary one of its own. Release it with lissom_model_free. */
+LISSOM_API lissom_status lissom_model_group(const lissom_model *model, size_t group,
+                                            lissom_model **own, lissom_error *error);
 
 #ifdef __cplusplus
 }

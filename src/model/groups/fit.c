@@ -1,4 +1,5 @@
 /* Fitting each group, in parallel. */
+#include "model/format.h"
 #include "model/groups/groups.h"
 
 typedef struct fitting {
@@ -14,19 +15,24 @@ static lissom_status fit_group(const lsm_job *job, void *context, size_t group)
     const lissom_options options = lsm_group_options(self->options, job);
     lsm_group_fit *own = &self->groups->each[group];
     lissom_data *view = NULL;
+    lissom_model *model = NULL;
     lissom_error fault;
 
     LSM_TRY(lsm_job_report(job, "fitting the groups"));
     LSM_TRY(lsm_partition_view(job, &self->rows, group, &view));
     own->rows = view->rows;
-    status = lissom_fit(view, &options, &own->model, &fault);
-    if (status == LISSOM_ERROR_MEMORY || status == LISSOM_ERROR_CANCELLED) {
+    status = lissom_fit(view, &options, &model, &fault);
+    if (status == LISSOM_OK) {
+        lsm_group_note(own, model);
+        status = lsm_model_to_json(job, model, &own->stored);
+    } else if (status == LISSOM_ERROR_MEMORY || status == LISSOM_ERROR_CANCELLED) {
         lsm_describe(job->error, LISSOM_NO_ROW, "%s", fault.message);
-    } else if (status != LISSOM_OK) {
+    } else {
         lsm_partition_blame(&self->rows, group, &fault);
         status = lsm_group_fail(job, own, status, &fault);
     }
 out:
+    lissom_model_free(model);
     lissom_data_free(view);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "model/groups/groups.h"
 
+#include "model/format.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +13,7 @@ lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const
     LSM_TRY(lsm_pool_check(&self->pool, job));
     *groups = (lsm_grouping){.name = lsm_pool_copy_text(&self->pool, name),
                              .count = count,
+                             .options = *options,
                              .labels = LSM_NEW(&self->pool, const char *, count),
                              .each = LSM_NEW(&self->pool, lsm_group_fit, count)};
     LSM_TRY(lsm_pool_check(&self->pool, job));
@@ -24,10 +27,26 @@ out:
 
 void lsm_groups_close(lsm_grouping *self)
 {
-    for (size_t g = 0; self != NULL && g < self->count; g++) {
-        lissom_model_free(self->each[g].model);
+    if (self == NULL) {
+        return;
+    }
+    for (size_t g = 0; g < self->count; g++) {
+        json_decref(self->each[g].stored);
         free(self->each[g].fault);
     }
+    lissom_model_free(self->first);
+}
+
+lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size_t group,
+                              lissom_model **model)
+{
+    return lsm_model_from_json(job, self->each[group].stored, &self->options, model);
+}
+
+void lsm_group_note(lsm_group_fit *self, const lissom_model *model)
+{
+    self->used = model->frame.rows;
+    self->robust = model->noise.robust.function != NULL;
 }
 
 lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,
@@ -44,11 +63,14 @@ lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_sta
 
 lissom_status lsm_groups_settle(const lsm_job *job, lissom_model *self)
 {
-    const lsm_grouping *groups = self->groups;
+    lsm_grouping *groups = self->groups;
     for (size_t g = 0; g < groups->count; g++) {
-        if (groups->each[g].model != NULL) {
-            self->frame = groups->each[g].model->frame;
-            return LISSOM_OK;
+        if (groups->each[g].stored != NULL) {
+            const lissom_status status = lsm_group_solve(job, groups, g, &groups->first);
+            if (status == LISSOM_OK) {
+                self->frame = groups->first->frame;
+            }
+            return status;
         }
     }
     if (job->error != NULL) {
@@ -97,17 +119,31 @@ const char *lissom_model_group_label(const lissom_model *model, size_t group)
     return group < lissom_model_groups(model) ? model->groups->labels[group] : NULL;
 }
 
-const lissom_model *lissom_model_group(const lissom_model *model, size_t group, lissom_error *error)
+lissom_status lissom_model_group_status(const lissom_model *model, size_t group,
+                                        lissom_error *error)
 {
     if (group >= lissom_model_groups(model)) {
-        lsm_describe(error, LISSOM_NO_ROW, "there is no group %zu among %zu, counted from 0", group,
-                     lissom_model_groups(model));
-        return NULL;
+        return lsm_fail(error, LISSOM_ERROR_USAGE,
+                        "there is no group %zu among %zu, counted from 0", group,
+                        lissom_model_groups(model));
     }
     const lsm_group_fit *own = &model->groups->each[group];
-    if (own->model == NULL && error != NULL) {
+    if (own->stored == NULL && error != NULL) {
         *error = *own->fault;
         lsm_group_blame(model->groups, group, error);
     }
-    return own->model;
+    return own->status;
+}
+
+lissom_status lissom_model_group(const lissom_model *model, size_t group, lissom_model **own,
+                                 lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_call call = lsm_model_call(model, NULL, error);
+
+    *own = NULL;
+    LSM_TRY(lissom_model_group_status(model, group, error));
+    LSM_TRY(lsm_group_solve(&call.job, model->groups, group, own));
+out:
+    return lsm_call_end(&call, status);
 }

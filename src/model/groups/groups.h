@@ -1,4 +1,9 @@
-/* A grouped model: a list of ordinary ones. The public calls hand such a model on to these. */
+/*
+ * A grouped model: a list of ordinary ones. The public calls hand such a model on to these.
+ *
+ * Each is kept as it would be saved, and solved when it is asked. That costs about a hundredth of
+ * its fit, and takes a tenth of the memory.
+ */
 #ifndef LISSOM_MODEL_GROUPS_GROUPS_H
 #define LISSOM_MODEL_GROUPS_GROUPS_H
 
@@ -10,10 +15,11 @@
 #include <stdio.h>
 
 typedef struct lsm_group_fit {
-    lissom_model *model;  /* NULL if the fit failed */
+    json_t *stored;       /* NULL if the fit failed */
     lissom_error *fault;  /* then why; from malloc, since threads share no pool */
     lissom_status status; /* and how */
-    size_t rows;          /* all that it had */
+    size_t rows, used;    /* all that it had, and those in its fit */
+    bool robust;
 } lsm_group_fit;
 
 typedef struct lsm_grouping {
@@ -21,7 +27,9 @@ typedef struct lsm_grouping {
     size_t count;
     const char **labels;
     lsm_group_fit *each;
-    size_t rows_without; /* those that had no group */
+    size_t rows_without;    /* those that had no group */
+    lissom_options options; /* for their plug-in */
+    lissom_model *first;    /* the first that was fitted, whose names are those of all */
 } lsm_grouping;
 
 /* Make a new model a grouped one, with room for its labels and members. A plug-in may confine the
@@ -29,6 +37,13 @@ typedef struct lsm_grouping {
 lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const char *name,
                               size_t count, lissom_model *self);
 void lsm_groups_close(lsm_grouping *self);
+
+/* Solve a group that was fitted. The caller frees the model. */
+lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size_t group,
+                              lissom_model **model);
+
+/* Note what the other calls need to know of a group without solving it. */
+void lsm_group_note(lsm_group_fit *self, const lissom_model *model);
 
 /* Note why a group has no model. */
 lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,

@@ -33,14 +33,15 @@ static lissom_status make_part(const lsm_job *job, const gathering *self, size_t
     lissom_status status = LISSOM_OK;
     const lissom_options options = lsm_group_options(self->options, job);
     lissom_data *view = NULL;
+    lissom_model *model = NULL;
     lissom_error fault;
 
     LSM_TRY(lsm_job_report(job, "evaluating the groups"));
     if (self->rows.data != NULL) {
         LSM_TRY(lsm_partition_view(job, &self->rows, group, &view));
     }
-    status = self->kind->make(self->groups->each[group].model, view != NULL ? view : self->at,
-                              &options, part, &fault);
+    LSM_TRY(lsm_group_solve(job, self->groups, group, &model));
+    status = self->kind->make(model, view != NULL ? view : self->at, &options, part, &fault);
     if (status != LISSOM_OK && view != NULL) {
         lsm_partition_blame(&self->rows, group, &fault);
     }
@@ -51,6 +52,7 @@ static lissom_status make_part(const lsm_job *job, const gathering *self, size_t
         *job->error = fault;
     }
 out:
+    lissom_model_free(model);
     lissom_data_free(view);
     return status;
 }
@@ -77,7 +79,7 @@ static void place_part(const gathering *self, size_t group, const lissom_result 
 static lissom_status add_part(const lsm_job *job, void *context, size_t group)
 {
     const gathering *self = context;
-    if (group == self->leader || self->groups->each[group].model == NULL ||
+    if (group == self->leader || self->groups->each[group].stored == NULL ||
         (self->rows.data != NULL && lsm_partition_size(&self->rows, group) == 0)) {
         return LISSOM_OK;
     }
@@ -141,12 +143,12 @@ static size_t line_up(gathering *self)
 {
     size_t fitted = 0;
     for (size_t g = 0; g < self->groups->count; g++) {
-        const lissom_model *own = self->groups->each[g].model;
-        if (own != NULL && (fitted == 0 || own->noise.robust.function != NULL)) {
+        const lsm_group_fit *own = &self->groups->each[g];
+        if (own->stored != NULL && (fitted == 0 || own->robust)) {
             self->leader = g;
         }
         self->place[g] = fitted;
-        fitted += own != NULL;
+        fitted += own->stored != NULL;
     }
     return fitted;
 }

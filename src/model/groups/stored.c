@@ -21,12 +21,12 @@ lissom_status lsm_groups_to_json(const lsm_job *job, const lissom_model *model, 
     LSM_TRY(lsm_groups_check_labels(job, groups));
     for (size_t g = 0; g < groups->count && list != NULL; g++) {
         const lsm_group_fit *own = &groups->each[g];
-        json_t *fitted = NULL;
-        LSM_TRY(own->model != NULL ? lsm_model_to_json(job, own->model, &fitted) : LISSOM_OK);
+
         list = lsm_json_append(
             list, json_pack("{ss sI so}", "label", groups->labels[g], "rows", (json_int_t)own->rows,
-                            own->model != NULL ? "model" : "error",
-                            own->model != NULL ? fitted : json_string(own->fault->message)));
+                            own->stored != NULL ? "model" : "error",
+                            own->stored != NULL ? json_incref(own->stored)
+                                                : json_string(own->fault->message)));
     }
     *json = json_pack("{ss sI sO}", "by", groups->name, "rows_without",
                       (json_int_t)groups->rows_without, "groups", list);
@@ -36,33 +36,33 @@ out:
     return status;
 }
 
-typedef struct reading {
-    const json_t *list;
-    const lissom_options *options;
-    lsm_grouping *groups;
-} reading;
-
 static lissom_status damaged(const lsm_job *job)
 {
     return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model's list of groups is damaged");
 }
 
-static lissom_status read_group(const lsm_job *job, void *context, size_t group)
+/* Solving shows a damaged model now, not at its first use. Results of all share their columns. */
+static lissom_status check_group(const lsm_job *job, void *context, size_t group)
 {
-    const reading *self = context;
-    const json_t *entry = json_array_get(self->list, group);
-    const char *cause = json_string_value(json_object_get(entry, "error"));
-    lsm_group_fit *own = &self->groups->each[group];
+    lissom_status status = LISSOM_OK;
+    const lsm_grouping *groups = context;
+    lsm_group_fit *own = &groups->each[group];
+    lissom_model *model = NULL;
 
-    if (cause != NULL) {
-        lissom_error fault;
-        lsm_describe(&fault, LISSOM_NO_ROW, "%s", cause);
-        return lsm_group_fail(job, own, LISSOM_ERROR_MODEL, &fault);
+    if (own->stored == NULL) {
+        return LISSOM_OK;
     }
-    const lissom_status status = lsm_job_report(job, "opening the groups");
-    return status != LISSOM_OK ? status
-                               : lsm_model_from_json(job, json_object_get(entry, "model"),
-                                                     self->options, &own->model);
+    LSM_TRY(lsm_job_report(job, "opening the groups"));
+    LSM_TRY(lsm_group_solve(job, groups, group, &model));
+    lsm_group_note(own, model);
+    const lsm_frame *first = &groups->first->frame;
+    if (model->frame.inputs != first->inputs || model->frame.additive != first->additive ||
+        own->used > own->rows) {
+        status = damaged(job);
+    }
+out:
+    lissom_model_free(model);
+    return status;
 }
 
 static bool read_count(const json_t *object, const char *key, size_t *count)
@@ -72,16 +72,25 @@ static bool read_count(const json_t *object, const char *key, size_t *count)
     return json_is_integer(number) && json_integer_value(number) >= 0;
 }
 
-/* Results of all groups share their columns. */
-static bool are_alike(const lissom_model *self)
+static lissom_status read_group(const lsm_job *job, const json_t *entry, size_t group,
+                                lissom_model *self)
 {
-    bool alike = true;
-    for (size_t g = 0; g < self->groups->count; g++) {
-        const lissom_model *own = self->groups->each[g].model;
-        alike = alike && (own == NULL || (own->frame.inputs == self->frame.inputs &&
-                                          own->frame.additive == self->frame.additive));
+    const char *label = json_string_value(json_object_get(entry, "label"));
+    const char *cause = json_string_value(json_object_get(entry, "error"));
+    lsm_group_fit *own = &self->groups->each[group];
+
+    own->stored = json_incref(json_object_get(entry, "model"));
+    if (label == NULL || !read_count(entry, "rows", &own->rows) ||
+        (cause == NULL) == (own->stored == NULL)) {
+        return damaged(job);
     }
-    return alike;
+    self->groups->labels[group] = lsm_pool_copy_text(&self->pool, label);
+    if (cause == NULL) {
+        return LISSOM_OK;
+    }
+    lissom_error fault;
+    lsm_describe(&fault, LISSOM_NO_ROW, "%s", cause);
+    return lsm_group_fail(job, own, LISSOM_ERROR_DATA, &fault);
 }
 
 static lissom_status read_groups(lsm_job *job, const json_t *json, const lissom_options *options,
@@ -89,28 +98,21 @@ static lissom_status read_groups(lsm_job *job, const json_t *json, const lissom_
 {
     lissom_status status = LISSOM_OK;
     const char *name = json_string_value(json_object_get(json, "by"));
-    reading work = {.list = json_object_get(json, "groups"), .options = options};
-    const size_t count = json_array_size(work.list);
+    const json_t *list = json_object_get(json, "groups");
+    const size_t count = json_array_size(list);
 
     if (name == NULL || count == 0 || count > LISSOM_MAX_GROUPS) {
         return damaged(job);
     }
     LSM_TRY(lsm_groups_open(job, options, name, count, self));
-    work.groups = self->groups;
-    LSM_TRY(read_count(json, "rows_without", &work.groups->rows_without) ? LISSOM_OK
-                                                                         : damaged(job));
+    LSM_TRY(read_count(json, "rows_without", &self->groups->rows_without) ? LISSOM_OK
+                                                                          : damaged(job));
     for (size_t g = 0; g < count; g++) {
-        const json_t *entry = json_array_get(work.list, g);
-        const char *label = json_string_value(json_object_get(entry, "label"));
-        if (label == NULL || !read_count(entry, "rows", &work.groups->each[g].rows)) {
-            return damaged(job);
-        }
-        work.groups->labels[g] = lsm_pool_copy_text(&self->pool, label);
+        LSM_TRY(read_group(job, json_array_get(list, g), g, self));
     }
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_job_for(job, count, read_group, &work));
     LSM_TRY(lsm_groups_settle(job, self));
-    LSM_TRY(are_alike(self) ? LISSOM_OK : damaged(job));
+    LSM_TRY(lsm_job_for(job, count, check_group, self->groups));
 out:
     return status;
 }

@@ -12,9 +12,9 @@ static totals add_up(const lsm_grouping *groups)
 {
     totals sum = {.dropped = groups->rows_without};
     for (const lsm_group_fit *own = groups->each; own < groups->each + groups->count; own++) {
-        sum.rows += own->model != NULL ? own->model->frame.rows : 0;
-        sum.dropped += own->model != NULL ? own->model->frame.dropped : own->rows;
-        sum.failed += own->model == NULL;
+        sum.rows += own->used;
+        sum.dropped += own->rows - own->used;
+        sum.failed += own->stored == NULL;
     }
     return sum;
 }
@@ -33,14 +33,17 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
     const lsm_grouping *groups = model->groups;
     const totals sum = add_up(groups);
     json_t *list = json_array();
+    lissom_model *solved = NULL;
 
     LSM_TRY(lsm_groups_check_labels(&call->job, groups));
 
     for (size_t g = 0; g < groups->count && list != NULL; g++) {
         const lsm_group_fit *own = &groups->each[g];
         json_t *facts = NULL;
-        if (own->model != NULL) {
-            LSM_TRY(lsm_summary_object(call, own->model, band_of(curve, g), &facts));
+        if (own->stored != NULL) {
+            lissom_model_free(solved);
+            LSM_TRY(lsm_group_solve(&call->job, groups, g, &solved));
+            LSM_TRY(lsm_summary_object(call, solved, band_of(curve, g), &facts));
         } else {
             facts = json_pack("{si sI ss}", "rows", 0, "dropped", (json_int_t)own->rows, "error",
                               own->fault->message);
@@ -56,6 +59,7 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
         json_pack("{ss sI sI sI sO}", "by", groups->name, "rows", (json_int_t)sum.rows, "dropped",
                   (json_int_t)sum.dropped, "failed", (json_int_t)sum.failed, "groups", list);
 out:
+    lissom_model_free(solved);
     json_decref(list);
     return status;
 }
@@ -77,6 +81,7 @@ lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lisso
     lissom_status status = LISSOM_OK;
     const lsm_grouping *groups = model->groups;
     const totals sum = add_up(groups);
+    lissom_model *solved = NULL;
 
     lsm_groups_write_caption(out, model);
     fprintf(out, "; %zu rows used, %zu dropped", sum.rows, sum.dropped);
@@ -87,13 +92,16 @@ lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lisso
     for (size_t g = 0; g < groups->count; g++) {
         const lsm_group_fit *own = &groups->each[g];
         fprintf(out, "\nGroup   %s\n", groups->labels[g]);
-        if (own->model != NULL) {
-            LSM_TRY(lsm_summary_write(call, out, own->model, band_of(curve, g)));
+        if (own->stored != NULL) {
+            lissom_model_free(solved);
+            LSM_TRY(lsm_group_solve(&call->job, groups, g, &solved));
+            LSM_TRY(lsm_summary_write(call, out, solved, band_of(curve, g)));
         } else {
             fprintf(out, "Failed  %s\n        %zu row%s dropped\n", own->fault->message, own->rows,
                     own->rows == 1 ? "" : "s");
         }
     }
 out:
+    lissom_model_free(solved);
     return status;
 }
