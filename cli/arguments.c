@@ -31,6 +31,9 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
                      LISSOM_STAGE_BOTH},
     [ARGUMENT_DECIMAL] = {"decimal", "point|comma",
                           "The decimal mark, where the numbers cannot tell.", LISSOM_STAGE_BOTH},
+    [ARGUMENT_DATES] = {"dates", "dmy|mdy|ymd",
+                        "The order of day, month and year, where the dates cannot tell.",
+                        LISSOM_STAGE_BOTH},
     [ARGUMENT_ENCODING] = {"encoding", "NAME", "The table's text encoding, such as windows-1252.",
                            LISSOM_STAGE_BOTH},
     [ARGUMENT_AT] = {"at", "FILE",
@@ -150,6 +153,7 @@ static lissom_status take_option(arguments *self, int count, char **words, int *
         if (value && strcmp(option->name, "deriv") == 0) {
             self->has_slope = strtod(value, NULL) > 0;
         }
+        self->has_time_unit = self->has_time_unit || strcmp(option->name, "time-unit") == 0;
         if (strcmp(option->name, "additive") == 0) {
             self->is_additive = !value || strcasecmp(value, "true") == 0;
         }
@@ -205,8 +209,11 @@ static lissom_status reconcile(arguments *self, lissom_error *error)
     if (value[ARGUMENT_TRUTH] && self->has_slope) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--truth is not drawn with a slope (--deriv 1)");
     }
-    const argument need_a_table[] = {ARGUMENT_SKIP, ARGUMENT_NA, ARGUMENT_DECIMAL,
-                                     ARGUMENT_ENCODING, ARGUMENT_RESIDUALS};
+    if (predicting && self->has_time_unit && !self->has_slope) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "with 'predict', --time-unit needs --deriv 1");
+    }
+    const argument need_a_table[] = {ARGUMENT_SKIP,  ARGUMENT_NA,       ARGUMENT_DECIMAL,
+                                     ARGUMENT_DATES, ARGUMENT_ENCODING, ARGUMENT_RESIDUALS};
     for (size_t i = 0; i < sizeof need_a_table / sizeof *need_a_table; i++) {
         if (predicting && value[need_a_table[i]] && !value[ARGUMENT_AT]) {
             return FAIL(error, LISSOM_ERROR_USAGE, "with 'predict', --%s needs --at FILE",
@@ -225,6 +232,16 @@ static lissom_status settle_reading(arguments *self, lissom_error *error)
     }
     if (decimal) {
         self->reading.decimal = strcmp(decimal, "point") == 0 ? '.' : ',';
+    }
+    static const char *const orders[] = {[DATES_DMY] = "dmy", "mdy", "ymd"};
+    for (date_order order = DATES_DMY; value[ARGUMENT_DATES] && order <= DATES_YMD; order++) {
+        if (strcasecmp(value[ARGUMENT_DATES], orders[order]) == 0) {
+            self->reading.dates = order;
+        }
+    }
+    if (value[ARGUMENT_DATES] && self->reading.dates == DATES_UNSTATED) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--dates is dmy, mdy or ymd, not '%s'",
+                    value[ARGUMENT_DATES]);
     }
     self->reading.missing = value[ARGUMENT_NA];
     self->reading.encoding = value[ARGUMENT_ENCODING];

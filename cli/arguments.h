@@ -17,6 +17,7 @@ typedef enum argument {
     ARGUMENT_SKIP,
     ARGUMENT_NA,
     ARGUMENT_DECIMAL,
+    ARGUMENT_DATES,
     ARGUMENT_ENCODING,
     ARGUMENT_AT,
     ARGUMENT_CURVE,
@@ -39,7 +40,7 @@ typedef struct arguments {
     const char *file;                  /* the table or the model */
     const char *value[ARGUMENT_COUNT]; /* NULL when not given */
     bool has_grid, has_slope; /* of the library's options, those that clash with the command's */
-    bool is_additive;
+    bool is_additive, has_time_unit;
     table_settings reading;
     lissom_options *options;
 } arguments;

@@ -75,7 +75,8 @@ static bool is_spare(const columns *self, const table *source, size_t column)
            column != self->weights && column != self->truth && column != self->groups;
 }
 
-/* Of exactly two columns, the one that -x does not name, or else the second. */
+/* Of exactly two columns, the one that -x does not name, or else the second; but not
+ * the dates, if the other holds numbers. */
 static size_t evident_response(const columns *self, const table *source)
 {
     size_t candidates = self->inputs;
@@ -83,7 +84,7 @@ static size_t evident_response(const columns *self, const table *source)
     for (size_t column = 0; column < table_columns(source); column++) {
         if (is_spare(self, source, column)) {
             candidates++;
-            last = column;
+            last = last != NO_COLUMN && table_time(source, column) ? last : column;
         }
     }
     return candidates == 2 ? last : NO_COLUMN;

@@ -1,6 +1,7 @@
 /* Threads each turn a block of rows into text; a batch of blocks is then written in order. */
 #include "csv_writer.h"
 
+#include "base/instant.h"
 #include "base/job.h"
 #include "base/parallel.h"
 #include "failure.h"
@@ -17,6 +18,7 @@ typedef struct batch {
     const named_column *columns;
     size_t count, rows;
     size_t first_row, block_rows, block_bytes;
+    lsm_detail *details; /* of each column of times */
     char *text;
     size_t length[BATCH_BLOCKS];
 } batch;
@@ -51,13 +53,24 @@ static size_t row_room(const named_column *columns, size_t count)
 {
     size_t room = 0;
     for (const named_column *column = columns; column < columns + count; column++) {
-        size_t widest = lsm_max(SHORTEST_MAX_LENGTH, text_room(column->name));
+        size_t widest = lsm_max(column->time ? LSM_INSTANT_LENGTH : SHORTEST_MAX_LENGTH,
+                                text_room(column->name));
         for (size_t g = 0; column->groups && g < lissom_model_groups(column->groups); g++) {
             widest = lsm_max(widest, text_room(lissom_model_group_label(column->groups, g)));
         }
         room += widest + 1;
     }
     return room;
+}
+
+/* One detail serves a whole column. A clock always shows its seconds, as other programs expect. */
+static lsm_detail detail_of(const named_column *column, size_t rows)
+{
+    lsm_detail detail = column->time == LISSOM_TIME_CIVIL ? LSM_TO_DAY : LSM_TO_SECOND;
+    for (size_t row = 0; column->time && row < rows; row++) {
+        detail = isnan(column->values[row]) ? detail : lsm_detail_of(column->values[row], detail);
+    }
+    return detail > LSM_TO_DAY && detail < LSM_TO_SECOND ? LSM_TO_SECOND : detail;
 }
 
 static void format_block(void *context, size_t block)
@@ -70,7 +83,9 @@ static void format_block(void *context, size_t block)
         for (size_t column = 0; column < self->count; column++) {
             const double value = self->columns[column].values[row];
             const lissom_model *groups = self->columns[column].groups;
+            const lissom_time time = self->columns[column].time;
             end = isnan(value) ? stpcpy(end, "NA")
+                  : time       ? lsm_instant_write(end, value, time, self->details[column])
                   : groups     ? put_text(end, lissom_model_group_label(groups, (size_t)value))
                                : shortest_write(end, value);
             *end++ = column + 1 < self->count ? ',' : '\n';
@@ -87,10 +102,14 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
     self.block_rows = BLOCK_BYTES / room + 1;
     self.block_bytes = self.block_rows * room;
     self.text = malloc(BATCH_BLOCKS * self.block_bytes);
-    if (!self.text) {
+    self.details = calloc(count, sizeof *self.details);
+    if (!self.text || !self.details) {
+        free(self.text);
+        free(self.details);
         return FAIL_MEMORY(error);
     }
     for (size_t column = 0; column < count; column++) {
+        self.details[column] = detail_of(&columns[column], rows);
         fwrite(self.text, 1, (size_t)(put_text(self.text, columns[column].name) - self.text),
                stream);
         fputc(column + 1 < count ? ',' : '\n', stream);
@@ -105,5 +124,6 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
         self.first_row += blocks * self.block_rows;
     }
     free(self.text);
+    free(self.details);
     return LISSOM_OK;
 }

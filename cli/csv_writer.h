@@ -8,6 +8,7 @@
 typedef struct named_column {
     const char *name;
     const double *values;
+    lissom_time time; /* times are written in ISO 8601 */
     const lissom_model
         *groups; /* if not NULL, the values number its groups, whose labels are written */
 } named_column;

@@ -12,7 +12,8 @@ const char *input_name(const char *path)
 lissom_status dataset_open(dataset *self, const char *path, const table_settings *settings,
                            lissom_error *error)
 {
-    *self = (dataset){.file = input_name(path)};
+    *self =
+        (dataset){.file = input_name(path), .has_date_order = settings->dates != DATES_UNSTATED};
     return table_open(path, settings, &self->table, error);
 }
 
@@ -37,6 +38,10 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
     for (size_t i = 0; i < chosen->inputs && !status; i++) {
         status = lissom_data_set_input(self->view, i, table_name(source, chosen->input[i]),
                                        table_values(source, chosen->input[i]), 1, error);
+        if (!status) {
+            status =
+                lissom_data_set_time(self->view, i, table_time(source, chosen->input[i]), error);
+        }
     }
     if (!status && chosen->response != NO_COLUMN) {
         status = lissom_data_set_response(self->view, table_name(source, chosen->response),
@@ -55,6 +60,33 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
     return dataset_blame(self, status, error);
 }
 
+static lissom_status check_times(const dataset *self, lissom_error *error)
+{
+    const columns *chosen = &self->columns;
+    const struct {
+        size_t column;
+        const char *part;
+    } numeric[] = {{chosen->response, "the response"},
+                   {chosen->weights, "the weights"},
+                   {chosen->truth, "the true curve"}};
+    for (size_t i = 0; i < sizeof numeric / sizeof *numeric; i++) {
+        if (numeric[i].column != NO_COLUMN && table_time(self->table, numeric[i].column)) {
+            return FAIL(error, LISSOM_ERROR_DATA,
+                        "%s: column '%s' holds dates or times, which can be an input (-x) but not "
+                        "%s",
+                        self->file, table_name(self->table, numeric[i].column), numeric[i].part);
+        }
+    }
+    bool has_times = false;
+    for (size_t i = 0; i < chosen->inputs; i++) {
+        has_times = has_times || table_time(self->table, chosen->input[i]);
+    }
+    return self->has_date_order && !has_times
+               ? FAIL(error, LISSOM_ERROR_USAGE,
+                      "--dates does not apply: no input of %s holds dates", self->file)
+               : LISSOM_OK;
+}
+
 lissom_status dataset_read(dataset *self, lissom_error *error)
 {
     size_t wanted[LISSOM_MAX_INPUTS + 4] = {0};
@@ -69,7 +101,10 @@ lissom_status dataset_read(dataset *self, lissom_error *error)
     if (self->columns.groups != NO_COLUMN) {
         table_take_labels(self->table, self->columns.groups);
     }
-    const lissom_status status = table_read(self->table, wanted, count, error);
+    lissom_status status = check_times(self, error);
+    if (!status) {
+        status = table_read(self->table, wanted, count, error);
+    }
     return status ? status : attach_columns(self, error);
 }
 

@@ -7,6 +7,7 @@
 typedef struct dataset {
     const char *file; /* as messages name it */
     table *table;
+    bool has_date_order; /* --dates was given */
     columns columns;
     lissom_data *view;
 } dataset;

@@ -35,7 +35,8 @@ static lissom_status open_points(const arguments *call, dataset *at, lissom_erro
     const char *path = call->value[ARGUMENT_AT];
     table_settings settings = call->reading;
     if (call->command == COMMAND_FIT && !same_file(path, call->file)) {
-        settings = (table_settings){.threads = settings.threads, .missing = settings.missing};
+        settings = (table_settings){
+            .threads = settings.threads, .missing = settings.missing, .dates = settings.dates};
     }
     return dataset_open(at, path, &settings, error);
 }

@@ -141,12 +141,14 @@ static lissom_status write_result(FILE *stream, const lissom_model *model, const
     for (size_t i = 0; i < given; i++) {
         const size_t column = i + 1 < given ? beside->columns.input[i] : beside->columns.response;
         list[grouped + i] = (named_column){.name = table_name(beside->table, column),
-                                           .values = dataset_values(beside, column)};
+                                           .values = dataset_values(beside, column),
+                                           .time = table_time(beside->table, column)};
     }
     for (size_t i = 0; i < count - given; i++) {
         list[i < grouped ? i : given + i] =
             (named_column){.name = lissom_result_name(result, i),
                            .values = lissom_result_values(result, i),
+                           .time = lissom_result_time(result, i),
                            .groups = i < grouped ? model : NULL};
     }
     const lissom_status status =

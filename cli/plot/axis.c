@@ -1,5 +1,7 @@
 #include "plot/axis.h"
 
+#include "plot/time_axis.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 
 range range_empty(void)
 {
-    return (range){HUGE_VAL, -HUGE_VAL};
+    return (range){.low = HUGE_VAL, .high = -HUGE_VAL};
 }
 
 void range_include(range *self, double value)
@@ -22,14 +24,14 @@ void range_include(range *self, double value)
 static range with_margin(range values)
 {
     if (values.low > values.high) {
-        return (range){0, 1};
+        return (range){.high = 1};
     }
     const double size = fmax(fabs(values.low), fabs(values.high));
     double margin = 0.03 * (values.high - values.low);
-    if (margin <= 1e-15 * size) {
+    if (margin <= 1e-15 * size && !values.time) {
         margin = size > 0 ? 0.1 * size : 1;
     }
-    return (range){values.low - margin, values.high + margin};
+    return (range){values.low - margin, values.high + margin, values.time};
 }
 
 /* The least step of 1, 2 or 5 times 10^`power` that leaves no more than `most_ticks` in range. */
@@ -65,25 +67,32 @@ static void write_labels(axis *self, int power)
             snprintf(label, AXIS_LABEL_SIZE, "%.*fe%d", decimals > 0 ? decimals : 0,
                      value / pow(10, exponent), exponent);
         }
-        if (strlen(label) > self->widest_label) {
-            self->widest_label = strlen(label);
-        }
+    }
+}
+
+static void mark_numbers(axis *self, size_t most_ticks)
+{
+    int power = 0;
+    const double step = round_step(self->limits, most_ticks, &power);
+    const double first = ceil(self->limits.low / step);
+    while (self->ticks < AXIS_MOST_TICKS &&
+           (first + (double)self->ticks) * step <= self->limits.high) {
+        self->value[self->ticks] = (first + (double)self->ticks) * step;
+        self->ticks++;
+    }
+    if (self->ticks > 0) {
+        write_labels(self, power);
     }
 }
 
 axis axis_create(range values, size_t most_ticks)
 {
     axis self = {.limits = with_margin(values)};
-    int power = 0;
-    const double step = round_step(self.limits, most_ticks, &power);
-    const double first = ceil(self.limits.low / step);
-    while (self.ticks < AXIS_MOST_TICKS &&
-           (first + (double)self.ticks) * step <= self.limits.high) {
-        self.value[self.ticks] = (first + (double)self.ticks) * step;
-        self.ticks++;
-    }
-    if (self.ticks > 0) {
-        write_labels(&self, power);
+    (values.time ? time_axis_mark : mark_numbers)(&self, most_ticks);
+    for (size_t i = 0; i < self.ticks; i++) {
+        if (strlen(self.label[i]) > self.widest_label) {
+            self.widest_label = strlen(self.label[i]);
+        }
     }
     return self;
 }
@@ -108,4 +117,12 @@ void axis_write_ticks(const axis *self, char letter, FILE *script)
                 axis_position(self, self->value[i]));
     }
     fputs(")\n", script);
+}
+
+const char *axis_title(const axis *self, const char *name, char room[AXIS_TITLE_SIZE])
+{
+    return self->note[0] != '\0' &&
+                   snprintf(room, AXIS_TITLE_SIZE, "%s (%s)", name, self->note) < AXIS_TITLE_SIZE
+               ? room
+               : name;
 }

@@ -241,7 +241,9 @@ lissom_status page_begin(page *self, FILE *script, const plot_format *format, co
     page_label(self, subtitle, self->left, self->height - self->line,
                "left font ',8' " PAGE_PALE_INK);
     if (format->is_text) {
-        page_label(self, plan->y_name, 0, self->top + count_lines(plan->y_name), "left");
+        char room[AXIS_TITLE_SIZE];
+        page_label(self, axis_title(&self->y, plan->y_name, room), 0,
+                   self->top + count_lines(plan->y_name), "left");
     }
     write_key(self);
     free(subtitle);
@@ -279,15 +281,16 @@ axis page_panel(const page *self, size_t panel, range x_values)
 
     const axis x = axis_create_across(x_values, self->panel_width / self->letter);
     axis y = self->y;
+    char room[AXIS_TITLE_SIZE];
     if (panel % self->across > 0) {
         memset(y.label, 0, sizeof y.label);
     } else if (!self->format->is_text) {
-        page_label(self, self->plan->y_name, self->line, (top + bottom) / 2,
+        page_label(self, axis_title(&y, self->plan->y_name, room), self->line, (top + bottom) / 2,
                    "center rotate by 90 " PAGE_INK);
     }
     axis_write_ticks(&x, 'x', script);
     axis_write_ticks(&y, 'y', script);
-    page_label(self, self->plan->x_names[panel], left + self->panel_width / 2,
+    page_label(self, axis_title(&x, self->plan->x_names[panel], room), left + self->panel_width / 2,
                bottom - 2 * self->line, "center " PAGE_INK);
     return x;
 }

@@ -61,14 +61,16 @@ void scale_write_bar(const scale *self, const page *sheet, size_t panel, const c
         if (text) {
             page_label(sheet, (const char[]){scale_letter(self, value), '\0'}, x, y, "left");
         } else { /* Each step runs on under the next, so that no seam shows. */
-            page_rectangle(sheet, (range){x, fmin(x + 2 * length / BAR_STEPS, left + length)},
-                           (range){y - 3, y + 3}, scale_colour(self, value, 1));
+            page_rectangle(
+                sheet, (range){.low = x, .high = fmin(x + 2 * length / BAR_STEPS, left + length)},
+                (range){.low = y - 3, .high = y + 3}, scale_colour(self, value, 1));
         }
     }
     for (size_t k = 0; k < self->axis.ticks; k++) {
         const double x = left + length * axis_position(&self->axis, self->axis.value[k]);
         if (!text) {
-            page_rectangle(sheet, (range){x - 0.25, x + 0.25}, (range){y - 5, y + 3}, 0x333333);
+            page_rectangle(sheet, (range){.low = x - 0.25, .high = x + 0.25},
+                           (range){.low = y - 5, .high = y + 3}, 0x333333);
         }
         page_label(sheet, self->axis.label[k], x, y - (text ? 1 : 11),
                    "center font ',8' " PAGE_PALE_INK);

@@ -29,6 +29,7 @@ static lissom_status read_inputs(scene *self, double *centre, lissom_error *erro
     json_t *summary = NULL;
     lissom_status status = read_summary(self->model, NULL, &summary, error);
     for (size_t i = 0; i < self->inputs && !status; i++) {
+        self->extent[i].time = lissom_model_input_time(self->model, i);
         if (json_unpack(json_array_get(json_object_get(summary, "inputs"), i), "{s:F, s:F, s:F}",
                         "min", &self->extent[i].low, "max", &self->extent[i].high, "mean",
                         &centre[i]) != 0) {
@@ -55,11 +56,14 @@ static lissom_status name_curve(scene *self, lissom_error *error)
     const char *response = lissom_model_response_name(self->model);
     const char *along =
         json_string_value(json_object_get(json_object_get(summary, "deriv"), "input"));
+    const char *unit =
+        json_string_value(json_object_get(json_object_get(summary, "deriv"), "unit"));
     if (along) {
         self->is_slope = true;
         self->response = self->truth = NULL;
     }
-    if (!status && (along ? asprintf(&self->quantity, "slope of %s along %s", response, along)
+    if (!status && (along ? asprintf(&self->quantity, "slope of %s along %s%s%s", response, along,
+                                     unit ? ", per " : "", unit ? unit : "")
                           : asprintf(&self->quantity, "%s", response)) < 0) {
         self->quantity = NULL;
         status = FAIL_MEMORY(error);
@@ -139,6 +143,14 @@ static lissom_status find_medians(const scene *self, double *centre, lissom_erro
     return LISSOM_OK;
 }
 
+static lissom_status set_input(const scene *self, lissom_data *at, size_t input,
+                               const double *values, lissom_error *error)
+{
+    const lissom_status status = lissom_data_set_input(
+        at, input, lissom_model_input_name(self->model, input), values, 1, error);
+    return status ? status : lissom_data_set_time(at, input, self->extent[input].time, error);
+}
+
 /* A grid, or slices through `centre`: all in one call, so that the critical value is found once. */
 static lissom_status evaluate(scene *self, bool is_grid, const double *centre,
                               const lissom_options *options, lissom_error *error)
@@ -159,8 +171,7 @@ static lissom_status evaluate(scene *self, bool is_grid, const double *centre,
                               ? fmin(extent.low + share * (extent.high - extent.low), extent.high)
                               : centre[i];
         }
-        status =
-            lissom_data_set_input(at, i, lissom_model_input_name(self->model, i), column, 1, error);
+        status = set_input(self, at, i, column, error);
     }
     if (!status) {
         status = lissom_model_curve(self->model, at, options, &self->curve, error);
@@ -182,8 +193,8 @@ static lissom_status take_term_bands(scene *self, const lissom_options *options,
     lissom_result *terms = NULL;
     lissom_status status = lissom_data_create(self->steps, self->inputs, &at, error);
     for (size_t i = 0; i < self->inputs && !status; i++) {
-        status = lissom_data_set_input(
-            at, i, NULL, lissom_result_values(self->curve, i) + i * self->steps, 1, error);
+        status =
+            set_input(self, at, i, lissom_result_values(self->curve, i) + i * self->steps, error);
     }
     if (!status) {
         status = lissom_model_terms(self->model, at, options, &terms, error);

@@ -127,8 +127,10 @@ static void write_names(const view *self)
                        (place){0.8 * way, -0.6},
                        side == 0 ? "left " PAGE_PALE_INK : "right " PAGE_PALE_INK);
         }
-        write_floor_name(self, side, lissom_model_input_name(self->shown->model, input),
-                         ticks->widest_label);
+        char room[AXIS_TITLE_SIZE];
+        write_floor_name(
+            self, side, axis_title(ticks, lissom_model_input_name(self->shown->model, input), room),
+            ticks->widest_label);
     }
     for (size_t k = 0; k < sheet->y.ticks; k++) {
         write_text(self, sheet->y.label[k],

@@ -1,5 +1,6 @@
 #include "table/cell.h"
 
+#include "table/date.h"
 #include "table/decimal.h"
 
 #include <math.h>
@@ -17,8 +18,6 @@ static const char *const currencies[] = {"US$",    "R$",     "$",      "\u20ac",
                                          "\u20b9", "\u20a9", "\u20bd", "\uffe5", NULL};
 static const char *const group_gaps[] = {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019", NULL};
 static const char *const exponent_letters[] = {"e", "E", "d", "D", NULL};
-static const char *const months[] = {"jan", "feb", "mar", "apr", "may", "jun", "jul",
-                                     "aug", "sep", "oct", "nov", "dec", NULL};
 
 static bool take_before(span *text, const char *const *signs)
 {
@@ -105,42 +104,6 @@ static double read_magnitude(span text, const char *mark, const char *thousands)
     return span_size(text) == 0 && decimal_parse(plain, end, '.', &value) == end ? value : NAN;
 }
 
-/* Day, month and year as in 31 Jan 2024, 31-Jan-24 or January 31, 2024; or Jan 2024. */
-static bool has_month_name(span text)
-{
-    take_digits(&text);
-    take_one_of(&text, " -/");
-    if (span_size(text) < 3 || !span_matches_any((span){text.start, text.start + 3}, months)) {
-        return false;
-    }
-    while (text.start < text.end && !is_digit(*text.start)) {
-        text.start++;
-    }
-    return span_size(text) >= 2 && strchr(" -/", text.start[-1]) != NULL;
-}
-
-/* Whether the text starts as 2024-01, 31/01/2024, 12:30 or a date with a month's name does. */
-static bool looks_like_date(span text)
-{
-    span rest = text;
-    size_t first = span_size(take_digits(&rest));
-    if (first == 0 || first > 4) {
-        return has_month_name(text);
-    }
-    if (take_one_of(&rest, ":")) {
-        return span_size(take_digits(&rest)) == 2;
-    }
-    bool divided = take_one_of(&rest, "-/.");
-    size_t second = span_size(take_digits(&rest));
-    if (!divided || second == 0 || second > 2) {
-        return has_month_name(text);
-    }
-    if (span_size(rest) == 0) {
-        return first == 4 && second == 2;
-    }
-    return take_one_of(&rest, "-/.") && span_size(take_digits(&rest)) >= (first == 4 ? 1 : 2);
-}
-
 cell cell_read(span text, const missing_mark *missing)
 {
     cell found = {CELL_MISSING, NAN, NAN, false};
@@ -160,7 +123,7 @@ cell cell_read(span text, const missing_mark *missing)
     if (!isnan(found.with_point) || !isnan(found.with_comma)) {
         found.kind = CELL_NUMBER;
     } else {
-        found.kind = looks_like_date(text) ? CELL_DATE : CELL_WORD;
+        found.kind = date_starts(text) ? CELL_DATE : CELL_WORD;
     }
     return found;
 }
@@ -184,6 +147,9 @@ const char *cell_value(span text, number_style style, const missing_mark *missin
     *value = NAN;
     if (found.kind == CELL_MISSING) {
         return NULL;
+    }
+    if (found.kind == CELL_DATE) {
+        return "is a date or time, but the column does not start with those";
     }
     if (found.kind != CELL_NUMBER) {
         return "is not a number; if it marks a missing value, name it with --na";

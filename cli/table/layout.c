@@ -182,7 +182,7 @@ lissom_status layout_read(layout *self, source *input, const table_settings *set
     self->separator = records.separator;
     if (!header_find(&found, &records, &self->missing, &scratch) ||
         !name_columns(self, &found, records.width, &scratch) ||
-        !profile_columns(self, (span){found.rows, head.end}, settings->decimal, &scratch) ||
+        !profile_columns(self, (span){found.rows, head.end}, settings, &scratch) ||
         !finish_columns(self)) {
         status = TABLE_NO_MEMORY(error, input->name);
         goto out;

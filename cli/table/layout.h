@@ -2,7 +2,7 @@
 #ifndef LISSOM_CLI_TABLE_LAYOUT_H
 #define LISSOM_CLI_TABLE_LAYOUT_H
 
-#include "table/cell.h"
+#include "table/date.h"
 #include "table/record.h"
 #include "table/source.h"
 #include "table/table.h"
@@ -13,6 +13,7 @@ typedef struct column_facts {
     bool is_row_names;
     cell_kind kind; /* CELL_MISSING when the head shows no value */
     number_style style;
+    date_style dates;
 } column_facts;
 
 typedef struct layout {

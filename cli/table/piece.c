@@ -73,6 +73,21 @@ static const char *read_label(const char *at, const layout *shape, span *label, 
     return after;
 }
 
+/* The same for a cell of dates. */
+static const char *read_date_cell(const char *at, const char *end, const layout *shape,
+                                  const date_style *style, double *values)
+{
+    const bool may_be_marked = shape->missing.text != NULL && *at == *shape->missing.text;
+    const char *after =
+        may_be_marked ? NULL : date_value_quickly((span){at, end}, shape->separator, style, values);
+    if (after != NULL) {
+        return after;
+    }
+    after = skip_text(at, shape->separator);
+    return date_value(span_trim((span){at, after}), style, &shape->missing, values) == NULL ? after
+                                                                                            : NULL;
+}
+
 /*
  * Read an ordinary line in one pass and without copying, several times faster than splitting it.
  * Gives its line end, or NULL to leave the line to read_record. The text has a line end at `end`.
@@ -97,7 +112,10 @@ static const char *read_plain_line(const char *at, const char *end, const select
         } else if (j == chosen->label_column) {
             at = read_label(at, shape, label, &row[slot]);
         } else {
-            at = read_cell(at, end, shape, shape->columns[j].style, &row[slot]);
+            const column_facts *about = &shape->columns[j];
+            at = about->kind == CELL_DATE
+                     ? read_date_cell(at, end, shape, &about->dates, &row[slot])
+                     : read_cell(at, end, shape, about->style, &row[slot]);
             has_value |= at != NULL && !isnan(row[slot]);
         }
         if (at == NULL) {
@@ -148,7 +166,10 @@ static lissom_status read_cells(piece *self, const selection *chosen, double *ro
             row[chosen->slots[j]] = label_is_missing(text, &shape->missing) ? NAN : 0;
             continue;
         }
-        const char *cause = cell_value(text, about->style, &shape->missing, &row[chosen->slots[j]]);
+        double *value = &row[chosen->slots[j]];
+        const char *cause = about->kind == CELL_DATE
+                                ? date_value(text, &about->dates, &shape->missing, value)
+                                : cell_value(text, about->style, &shape->missing, value);
         if (cause != NULL) {
             return blame_cell(self, about, text, cause, LISSOM_ERROR_DATA);
         }

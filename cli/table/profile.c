@@ -12,6 +12,7 @@ typedef struct tally {
     size_t two_valued; /* such as 1,234 */
     size_t percents;
     size_t zeros; /* without a percent sign, which they do not need */
+    date_tally dates;
 } tally;
 
 static void tally_add(tally *self, cell found)
@@ -70,7 +71,12 @@ static bool tally_rows(const layout *self, span rows, tally *tallies, cells *scr
         seen++;
         undecided = false;
         for (size_t j = 0; j < self->count; j++) {
-            tally_add(&tallies[j], cell_read(cells_at(scratch, j), &self->missing));
+            const cell found = cell_read(cells_at(scratch, j), &self->missing);
+            tally_add(&tallies[j], found);
+            if (found.kind == CELL_DATE ||
+                (found.kind != CELL_MISSING && self->separator == BLANKS)) {
+                date_tally_add(&tallies[j].dates, cells_at(scratch, j));
+            }
             undecided |= needs_more_rows(&tallies[j], &self->columns[j]);
         }
     }
@@ -99,8 +105,35 @@ static decimal_mark mark_of_file(const layout *self, const tally *tallies)
     return self->separator == ';' ? MARK_UNKNOWN : MARK_LIKELY_POINT;
 }
 
-bool profile_columns(layout *self, span rows, char decimal, cells *scratch)
+static bool is_most_of(size_t count, const tally *seen)
 {
+    return 2 * count > seen->kinds[CELL_NUMBER] + seen->kinds[CELL_DATE] + seen->kinds[CELL_WORD];
+}
+
+/* Blanks cut up "2020-01-31 10:00", which is put together again, and "10:00 PM" and "Jan 2020". */
+static void find_cut_dates(layout *self, const tally *tallies)
+{
+    for (size_t j = self->count - 1; j-- > 0;) {
+        column_facts *left = &self->columns[j], *right = left + 1;
+        if (left->dates.kind == LISSOM_TIME_CIVIL && tallies[j].dates.with_clock == 0 &&
+            right->dates.kind == LISSOM_TIME_OF_DAY) {
+            left->dates.takes_clock = true;
+            left->dates.is_torn |= right->dates.is_torn;
+        }
+        if (tallies[j].dates.with_clock > 0 &&
+            is_most_of(tallies[j + 1].dates.clock_ends, &tallies[j + 1])) {
+            left->dates.is_torn = right->dates.is_torn = true;
+        }
+        /* A column of months that has its own name was meant as one. */
+        if (left->name == NULL && is_most_of(tallies[j].dates.months, &tallies[j])) {
+            right->dates.is_torn = true;
+        }
+    }
+}
+
+bool profile_columns(layout *self, span rows, const table_settings *settings, cells *scratch)
+{
+    const char decimal = settings->decimal;
     tally *tallies = calloc(self->count, sizeof *tallies);
     if (tallies == NULL || !tally_rows(self, rows, tallies, scratch)) {
         free(tallies);
@@ -111,6 +144,9 @@ bool profile_columns(layout *self, span rows, char decimal, cells *scratch)
         const tally *seen = &tallies[j];
         column_facts *about = &self->columns[j];
         about->kind = tally_kind(seen);
+        if (about->kind == CELL_DATE) {
+            about->dates = date_tally_style(&seen->dates, settings->dates);
+        }
         about->style.is_percent = 2 * seen->percents > seen->kinds[CELL_NUMBER] - seen->zeros;
         if (decimal != 0) {
             about->style.mark = decimal == ',' ? MARK_COMMA : MARK_POINT;
@@ -119,6 +155,9 @@ bool profile_columns(layout *self, span rows, char decimal, cells *scratch)
         } else {
             about->style.mark = otherwise;
         }
+    }
+    if (self->separator == BLANKS) {
+        find_cut_dates(self, tallies);
     }
     free(tallies);
     return true;

@@ -4,7 +4,7 @@
 
 #include "table/layout.h"
 
-/* Set each column's kind and style. `decimal` is the user's mark, or 0. False without memory. */
-bool profile_columns(layout *self, span rows, char decimal, cells *scratch);
+/* Set each column's kind and style. False without memory. */
+bool profile_columns(layout *self, span rows, const table_settings *settings, cells *scratch);
 
 #endif

@@ -1,5 +1,7 @@
 #include "table/sample.h"
 
+#include "table/date.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -99,6 +101,21 @@ static bool is_one_column_of_fractions(const sample *self, const missing_mark *m
     return memchr(self->head.start, ',', span_size(self->head)) != NULL;
 }
 
+/* A name over lines such as 2020-01-31 10:00 or March 5, 2021: one column, not several. */
+static bool is_one_column_of_dates(const sample *self, const missing_mark *missing)
+{
+    if (self->count < 2 || self->records[0].count == self->width) {
+        return false;
+    }
+    for (size_t i = 1; i < self->count; i++) {
+        span whole = span_trim(self->records[i].place.text);
+        if (!date_fills(whole) && cell_read(whole, missing).kind != CELL_MISSING) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool occurs(span head, char separator)
 {
     return memchr(head.start, separator, span_size(head)) != NULL ||
@@ -133,7 +150,8 @@ bool sample_take(sample *self, span head, char separator, const missing_mark *mi
     if (self->separator != separator && !take_with(self, head, separator, missing, scratch)) {
         return false;
     }
-    if (separator == ',' && is_one_column_of_fractions(self, missing)) {
+    if ((separator == ',' && is_one_column_of_fractions(self, missing)) ||
+        is_one_column_of_dates(self, missing)) {
         return take_with(self, head, ';', missing, scratch);
     }
     return true;

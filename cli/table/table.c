@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include "table/date_column.h"
 #include "table/scan.h"
 #include "table/store.h"
 
@@ -66,9 +67,17 @@ const char *table_name(const table *self, size_t column)
 bool table_usable(const table *self, size_t column)
 {
     const column_facts *about = &self->layout.columns[column];
+    if (column > 0 && about[-1].dates.takes_clock) {
+        return false;
+    }
     /* A column that is empty in the head may hold numbers further down. */
     return !about->is_row_names && about->kind != CELL_WORD &&
            (about->kind != CELL_MISSING || !self->head_is_all);
+}
+
+lissom_time table_time(const table *self, size_t column)
+{
+    return self->layout.columns[column].dates.kind;
 }
 
 typedef enum likeness { SAME_NAME, SAME_BUT_CASE, SAME_ALIAS, LIKENESSES } likeness;
@@ -168,14 +177,21 @@ static lissom_status choose(table *self, const size_t *columns, size_t count, li
     }
     for (size_t i = 0; i < count; i++) {
         const column_facts *about = &self->layout.columns[columns[i]];
-        if (about->kind == CELL_DATE && columns[i] != self->chosen.label_column) {
+        if (columns[i] == self->chosen.label_column) {
+            self->layout.columns[columns[i]].dates = (date_style){0};
+        }
+        if (about->dates.is_torn) {
             return TABLE_BAD_DATA(error, self->input.name, 0,
-                                  "column '%s' holds dates or times, which this release does not "
-                                  "read; give them as numbers, such as days or decimal years",
+                                  "column '%s' is part of a date or time that spaces cut into "
+                                  "several cells; put each in quotes, or divide the columns by "
+                                  "commas or tabs",
                                   span_excerpt(span_of(about->name)).text);
         }
-        if (slots[columns[i]] == NOT_CHOSEN) {
-            slots[columns[i]] = self->chosen.count++;
+        for (size_t j = columns[i]; j <= columns[i] + about->dates.takes_clock; j++) {
+            if (slots[j] == NOT_CHOSEN) {
+                slots[j] = self->chosen.count;
+                self->chosen.count += date_width(&self->layout.columns[j].dates);
+            }
         }
     }
     return LISSOM_OK;
@@ -194,6 +210,11 @@ lissom_status table_read(table *self, const size_t *columns, size_t count, lisso
         scan_rows(&self->input, &self->chosen, self->threads, store_append, &self->store, error);
     if (status == LISSOM_OK && table_rows(self) == 0) {
         return TABLE_BAD_DATA(error, self->input.name, 0, "no data below the header");
+    }
+    for (size_t j = 0; status == LISSOM_OK && j < self->layout.count; j++) {
+        if (self->chosen.slots[j] != NOT_CHOSEN && table_time(self, j) != LISSOM_TIME_NONE) {
+            status = date_column_settle(&self->store, &self->chosen, j, self->input.name, error);
+        }
     }
     const size_t labelled = self->chosen.label_column;
     if (status == LISSOM_OK && labelled != NOT_CHOSEN &&

@@ -2,10 +2,13 @@
 #ifndef LISSOM_CLI_TABLE_H
 #define LISSOM_CLI_TABLE_H
 
-#include <lissom/status.h>
+#include <lissom/data.h>
 #include <stdbool.h>
 
 typedef struct table table;
+
+/* The order of the day, month and year in a date such as 01/02/03. */
+typedef enum date_order { DATES_UNSTATED, DATES_DMY, DATES_MDY, DATES_YMD } date_order;
 
 typedef struct table_settings {
     size_t threads;       /* 0 for every core */
@@ -14,6 +17,7 @@ typedef struct table_settings {
     const char *missing;  /* one more spelling of a missing value, or NULL */
     const char *encoding; /* an iconv name, or NULL */
     char decimal;         /* the decimal mark, '.' or ','; 0 to let the numbers tell */
+    date_order dates;
 } table_settings;
 
 /* Open `path` ("-" is standard input) and read its head. Every message names the file. */
@@ -26,6 +30,9 @@ const char *table_name(const table *self, size_t column);
 
 /* Whether a column may be chosen unasked: it holds numbers or dates, and is not the row names. */
 bool table_usable(const table *self, size_t column);
+
+/* What kind of time a column holds, if any. Its values are then seconds. */
+lissom_time table_time(const table *self, size_t column);
 
 /* The column that a user means by a name or a 1-based number; the error lists the columns. */
 lissom_status table_find(const table *self, const char *wanted, size_t *column,

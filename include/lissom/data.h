@@ -35,6 +35,22 @@ LISSOM_API lissom_status lissom_data_set_response(lissom_data *data, const char 
                                                   const double *values, ptrdiff_t stride,
                                                   lissom_error *error);
 
+/** What the values of an input stand for. Every day has 86,400 seconds. */
+typedef enum lissom_time {
+    LISSOM_TIME_NONE,  /**< Plain numbers. */
+    LISSOM_TIME_CIVIL, /**< Dates and times with no zone, as seconds since 1970-01-01 00:00. */
+    LISSOM_TIME_UTC,   /**< Instants, as seconds since 1970-01-01 00:00 UTC. */
+    LISSOM_TIME_OF_DAY /**< Seconds since midnight, up to 86,400. */
+} lissom_time;
+
+/**
+ * Mark an input, once it is attached, as a time within the years 0 to 9999. Summaries then speak
+ * dates, and bandwidths and slopes are in the option `time-unit`; results keep the seconds.
+ * The points at which a model is evaluated must be marked as its inputs were.
+ */
+LISSOM_API lissom_status lissom_data_set_time(lissom_data *data, size_t input, lissom_time kind,
+                                              lissom_error *error);
+
 /** Optional precision weights: a row's noise variance is sigma^2 / w. */
 LISSOM_API lissom_status lissom_data_set_weights(lissom_data *data, const char *name,
                                                  const double *values, ptrdiff_t stride,

@@ -22,6 +22,8 @@ LISSOM_API size_t lissom_model_inputs(const lissom_model *model);
 /** The names of the fitted columns; they live as long as the model. */
 LISSOM_API const char *lissom_model_input_name(const lissom_model *model, size_t input);
 LISSOM_API const char *lissom_model_response_name(const lissom_model *model);
+/** What lissom_data_set_time said of an input. */
+LISSOM_API lissom_time lissom_model_input_time(const lissom_model *model, size_t input);
 
 /**
  * The curve and its band at the rows of `at`, whose inputs are in the model's order, or, when `at`

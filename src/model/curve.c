@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "model/places.h"
 #include "model/result.h"
+#include "model/times.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,18 @@ static lissom_status choose_slope(const lsm_job *job, const lsm_frame *frame,
     }
     *slope = (int)number - 1;
     return LISSOM_OK;
+}
+
+/* A slope along a time is for the unit that is asked for, or else for the model's. */
+static lissom_status choose_slope_unit(const lsm_job *job, const lsm_frame *frame,
+                                       const lissom_options *options, lsm_band_facts *facts)
+{
+    const lsm_time_unit *asked = NULL;
+    const lsm_time_unit *own =
+        facts->slope != LSM_NO_SLOPE ? frame->input[facts->slope].unit : NULL;
+    const lissom_status status = lsm_times_asked_unit(job, options, frame, &asked);
+    facts->slope_unit = own != NULL && asked != NULL ? asked : own;
+    return status;
 }
 
 static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
@@ -70,6 +83,7 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
                               .slope = band->slope,
                               .tube = band->tube,
                               .critical = band->tube.critical + footing->allowance};
+    LSM_TRY(choose_slope_unit(job, &model->frame, options, facts));
 out:
     return status;
 }
@@ -141,7 +155,7 @@ static lissom_status write_columns(const lsm_job *job, const lissom_model *model
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = &model->frame;
     for (size_t j = 0; j < frame->inputs; j++) {
-        double *x = lsm_result_add(curve, frame->input[j].name);
+        double *x = lsm_result_add_input(curve, &frame->input[j]);
         LSM_TRY(lsm_pool_check(&curve->pool, job));
         memcpy(x, lsm_column(places->given, j), places->rows * sizeof *x);
     }
@@ -153,10 +167,11 @@ static lissom_status write_columns(const lsm_job *job, const lissom_model *model
 
     const int slope = curve->band.slope;
     const double origin = slope == LSM_NO_SLOPE ? frame->origin : 0;
+    const double run = curve->band.slope_unit != NULL ? curve->band.slope_unit->seconds : 1;
     for (size_t i = 0; i < found.rows; i++) {
         const size_t row = places->row[i];
         const double unit =
-            frame->unit /
+            run * frame->unit /
             (slope == LSM_NO_SLOPE
                  ? 1
                  : lsm_axis_pace(&frame->input[slope], LSM_AT(places->given, row, (size_t)slope)));

@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "model/estimate.h"
 #include "model/groups/groups.h"
+#include "model/times.h"
 #include "sample/glimpse.h"
 #include "sample/repeats.h"
 #include "tune/serial.h"
@@ -25,7 +26,8 @@ static lissom_status read_setting(const lsm_job *job, const lissom_options *opti
     }
     for (size_t j = 0; given->count > 0 && j < frame->inputs; j++) {
         const double bandwidth = given->values[given->count > 1 ? j : 0];
-        setting->bandwidth[j] = bandwidth / lsm_axis_range(&frame->input[j]);
+        setting->bandwidth[j] =
+            bandwidth * lsm_axis_unit(&frame->input[j]) / lsm_axis_range(&frame->input[j]);
         if (setting->bandwidth[j] < 1e-100 || setting->bandwidth[j] > 1e100) {
             return lsm_fail(job->error, LISSOM_ERROR_USAGE,
                             "option 'bandwidth': %g is out of all proportion to the range of '%s'",
@@ -223,6 +225,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     LSM_TRY(read_automatic(job, options, &self->automatic));
     LSM_TRY(read_wishes(job, options, self->automatic, &wishes));
     LSM_TRY(lsm_frame_measure(job, data, &self->frame));
+    LSM_TRY(lsm_times_adopt(job, options, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
     self->frame.additive = options->additive;
     if (self->automatic && !self->frame.additive) {

@@ -3,6 +3,7 @@
 #include "model/format.h"
 #include "model/groups/groups.h"
 #include "model/model.h"
+#include "model/times.h"
 
 #include <errno.h>
 #include <math.h>
@@ -46,7 +47,8 @@ static lissom_status read_frame(const lsm_job *job, json_t *json, lissom_model *
                             "width", &axis->width, "spread", &axis->spread) == 0 &&
                 axis->width >= 0 && lsm_axis_pace(axis, axis->mean) > 0 &&
                 lsm_axis_spread(axis) > 0 && axis->min < axis->max &&
-                isfinite(lsm_axis_range(axis)) && axis->deviation > 0;
+                isfinite(lsm_axis_range(axis)) && axis->deviation > 0 &&
+                lsm_time_read(json_object_get(json_array_get(inputs, j), "time"), axis);
     }
     return valid ? lsm_model_own_names(job, self) : damaged(job, "frame");
 }

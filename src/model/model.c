@@ -92,6 +92,11 @@ const char *lissom_model_input_name(const lissom_model *model, size_t input)
     return input < model->frame.inputs ? model->frame.input[input].name : NULL;
 }
 
+lissom_time lissom_model_input_time(const lissom_model *model, size_t input)
+{
+    return input < model->frame.inputs ? model->frame.input[input].time : LISSOM_TIME_NONE;
+}
+
 const char *lissom_model_response_name(const lissom_model *model)
 {
     return model->frame.response;
@@ -129,7 +134,7 @@ lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_r
 double lsm_model_bandwidth(const lissom_model *self, size_t input)
 {
     const lsm_axis *axis = &self->frame.input[input];
-    return self->setting.bandwidth[input] * lsm_axis_pace(axis, axis->mean);
+    return self->setting.bandwidth[input] * lsm_axis_pace(axis, axis->mean) / lsm_axis_unit(axis);
 }
 
 double lsm_model_gamma(const lissom_model *self)

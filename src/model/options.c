@@ -156,8 +156,8 @@ static const option table[] = {
       "The degree of local-poly; 1 by default.", FIT},
      parse_whole, FIELD(degree), 0, 5},
     {{"bandwidth", "H[,H...]",
-      "Fix the bandwidths, each in its input's own units; one value serves every input. "
-      "What is not fixed is tuned.", FIT},
+      "Fix the bandwidths, each in its input's own units, or for dates in time-unit; one value "
+      "serves every input. What is not fixed is tuned.", FIT},
      parse_list, FIELD(bandwidth), 0, 1e150},
     {{"gamma", "G",
       "Fix LS-SVM's regularisation: a larger gamma follows the data more closely.", FIT},
@@ -223,6 +223,10 @@ static const option table[] = {
     {{"grid", "N",
       "Points of the grid along each input: 200 by default for one input, fewer for more.", BAND},
      parse_whole, FIELD(grid), 2, 1e7},
+    {{"time-unit", "second|minute|hour|day|week|year",
+      "For inputs that are dates or times, the unit of bandwidths and slopes; day by default. A "
+      "year is 365.25 days.", LISSOM_STAGE_BOTH},
+     parse_word, FIELD(time_unit), 0, 0},
     {{"seed", "N",
       "The seed of folds, annealing and simulated bands; 0 by default.", LISSOM_STAGE_BOTH},
      parse_whole, FIELD(seed), 0, 9007199254740992.0},

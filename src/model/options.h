@@ -23,7 +23,7 @@ typedef struct lsm_numbers {
 /* A number that was not set is 0, unless the table gives a default. */
 struct lissom_options {
     lsm_word smoother, kernel, bandwidths, tune, loss, search, robust, variance, correlation,
-        interval, bias;
+        interval, bias, time_unit;
     bool additive;
     lsm_text along;
     lsm_numbers bandwidth;

@@ -1,6 +1,7 @@
 #include "model/places.h"
 
 #include "base/vector.h"
+#include "model/times.h"
 
 static const double MAX_GRID_VALUES = 3e7;
 
@@ -11,11 +12,17 @@ static const double FARTHEST = 1e30;
  * their means. */
 enum { MAX_FULL_INPUTS = 3 };
 
+static double on_grid(const lsm_axis *axis, double x, size_t steps)
+{
+    return axis->time != LISSOM_TIME_NONE
+               ? lsm_time_snap(axis, x, lsm_axis_range(axis) / (double)(steps - 1))
+               : x;
+}
+
 static double step_along(const lsm_axis *axis, size_t step, size_t steps)
 {
-    return step + 1 == steps
-               ? axis->max
-               : axis->min + lsm_axis_range(axis) * (double)step / (double)(steps - 1);
+    const double x = axis->min + lsm_axis_range(axis) * (double)step / (double)(steps - 1);
+    return step + 1 == steps ? axis->max : step == 0 ? x : on_grid(axis, x, steps);
 }
 
 static lissom_status make_grid(const lsm_job *job, const lsm_frame *frame, size_t steps,
@@ -38,7 +45,7 @@ static lissom_status make_grid(const lsm_job *job, const lsm_frame *frame, size_
         for (size_t i = 0; i < self->given.rows; i++) {
             LSM_AT(self->given, i, j) =
                 full || i / steps == j ? step_along(&frame->input[j], i / stride % steps, steps)
-                                       : frame->input[j].mean;
+                                       : on_grid(&frame->input[j], frame->input[j].mean, steps);
         }
         stride *= full ? steps : 1;
     }
@@ -54,6 +61,14 @@ static lissom_status copy_points(const lsm_job *job, const lsm_frame *frame, con
                         frame->inputs, at->inputs);
     }
     LSM_TRY(lsm_data_check(job, at, false));
+    for (size_t j = 0; j < at->inputs; j++) {
+        if (at->input[j].time != frame->input[j].time) {
+            return lsm_fail(job->error, LISSOM_ERROR_DATA,
+                            "column '%s' holds %s, but the model was fitted to %s",
+                            at->input[j].name, lsm_time_kinds[at->input[j].time].contents,
+                            lsm_time_kinds[frame->input[j].time].contents);
+        }
+    }
     self->given = lsm_matrix_new(&self->pool, count, at->inputs);
     for (size_t i = 0; self->given.values != NULL && i < count; i++) {
         for (size_t j = 0; j < at->inputs; j++) {
@@ -61,6 +76,10 @@ static lissom_status copy_points(const lsm_job *job, const lsm_frame *frame, con
             if (isinf(LSM_AT(self->given, i, j))) {
                 return lsm_fail_row(job->error, first + i, "column '%s': the value is infinite",
                                     at->input[j].name);
+            }
+            if (!lsm_time_admits(at->input[j].time, LSM_AT(self->given, i, j))) {
+                return lsm_fail_row(job->error, first + i, "column '%s': %s", at->input[j].name,
+                                    lsm_time_rule(at->input[j].time));
             }
         }
     }

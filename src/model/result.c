@@ -25,6 +25,12 @@ double *lsm_result_add(lissom_result *self, const char *name)
     return values;
 }
 
+double *lsm_result_add_input(lissom_result *self, const lsm_axis *axis)
+{
+    self->times[self->columns] = axis->time;
+    return lsm_result_add(self, axis->name);
+}
+
 lissom_status lsm_result_deliver(lissom_result **self, lissom_status status)
 {
     if (status != LISSOM_OK) {
@@ -59,6 +65,11 @@ const char *lissom_result_name(const lissom_result *result, size_t column)
 const double *lissom_result_values(const lissom_result *result, size_t column)
 {
     return column < result->columns ? result->values[column] : NULL;
+}
+
+lissom_time lissom_result_time(const lissom_result *result, size_t column)
+{
+    return column < result->columns ? result->times[column] : LISSOM_TIME_NONE;
 }
 
 const double *lissom_result_find(const lissom_result *result, const char *name)

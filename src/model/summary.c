@@ -1,12 +1,33 @@
 /* The summary in words. */
 #include "model/summary.h"
 
+#include "model/times.h"
+
 #include "model/groups/groups.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* What follows a bandwidth: " days", or nothing for an input of numbers. */
+static lsm_word unit_of_bandwidth(const lsm_axis *axis)
+{
+    lsm_word unit = {""};
+    if (axis->unit != NULL) {
+        snprintf(unit.text, sizeof unit.text, " %ss", axis->unit->name);
+    }
+    return unit;
+}
+
+/* Three digits, but 1830 days and not 1.83e+03. */
+static int digits_of_bandwidth(const lissom_model *model, size_t input)
+{
+    const double bandwidth = lsm_model_bandwidth(model, input);
+    return model->frame.input[input].unit != NULL && bandwidth >= 999.5 && bandwidth < 1e6
+               ? (int)log10(bandwidth + 0.5) + 1
+               : 3;
+}
 
 static void write_caption(FILE *out, const lissom_model *model)
 {
@@ -26,7 +47,8 @@ static void write_caption(FILE *out, const lissom_model *model)
     }
     fputs(inputs > 1 ? "bandwidths " : "bandwidth ", out);
     for (size_t j = 0; j < inputs; j++) {
-        fprintf(out, "%s%.3g", j > 0 ? " / " : "", lsm_model_bandwidth(model, j));
+        fprintf(out, "%s%.*g%s", j > 0 ? " / " : "", digits_of_bandwidth(model, j),
+                lsm_model_bandwidth(model, j), unit_of_bandwidth(&model->frame.input[j]).text);
     }
     if (model->spec.smoother->gamma_unit != NULL) {
         fprintf(out, ", gamma %.3g", lsm_model_gamma(model));
@@ -44,6 +66,13 @@ static void write_data(FILE *out, const lsm_frame *frame)
     }
     fprintf(out, ": %zu rows used, %zu dropped%s\n", frame->rows, frame->dropped,
             frame->dropped > 0 ? " (a missing value or a weight of 0)" : "");
+    for (const lsm_axis *axis = frame->input; axis < frame->input + frame->inputs; axis++) {
+        if (axis->time != LISSOM_TIME_NONE) {
+            fprintf(out, "        %s runs from %s to %s\n", axis->name,
+                    lsm_time_show_end(axis, axis->min).text,
+                    lsm_time_show_end(axis, axis->max).text);
+        }
+    }
 }
 
 static void write_average(FILE *out, const lissom_model *model)
@@ -83,7 +112,14 @@ static void write_trends(FILE *out, const lissom_model *model, double sign)
             fprintf(out, "        clearly %s for %s in ", sign > 0 ? "rising" : "falling",
                     axis->name);
         }
-        if (trend->sign == sign && seen <= MOST_SHOWN) {
+        if (trend->sign == sign && seen <= MOST_SHOWN && axis->time != LISSOM_TIME_NONE) {
+            fprintf(out, "%s[%s, %s]",
+                    seen == 1  ? ""
+                    : seen % 2 ? ", "
+                               : ",\n            ",
+                    lsm_time_show(axis, lsm_axis_unscale(axis, trend->from)).text,
+                    lsm_time_show(axis, lsm_axis_unscale(axis, trend->to)).text);
+        } else if (trend->sign == sign && seen <= MOST_SHOWN) {
             fprintf(out, "%s[%.*g, %.*g]", seen > 1 ? ", " : "", digits + 1,
                     lsm_axis_unscale(axis, trend->from), digits + 1,
                     lsm_axis_unscale(axis, trend->to));
@@ -218,8 +254,9 @@ static void write_band(FILE *out, const lissom_model *model, const lsm_band_fact
 {
     const char *object = band->slope != LSM_NO_SLOPE ? "slope" : "curve";
     if (band->slope != LSM_NO_SLOPE) {
-        fprintf(out, "Slope   of %s along %s\n", model->frame.response,
-                model->frame.input[band->slope].name);
+        fprintf(out, "Slope   of %s along %s%s%s\n", model->frame.response,
+                model->frame.input[band->slope].name, band->slope_unit != NULL ? ", per " : "",
+                band->slope_unit != NULL ? band->slope_unit->name : "");
     }
     if (band->interval != LSM_NO_INTERVAL) {
         fprintf(out, "Band    %g%% %s: meant to hold ", 100 * band->level,
@@ -253,8 +290,11 @@ static void write_terms(FILE *out, const lissom_model *model, const lsm_term_fac
     fprintf(out, "Terms   %-*s  bandwidth     df  does its %g%% band rule out no effect?\n",
             (int)width, "input", 100 * terms->level);
     for (size_t j = 0; j < terms->count; j++) {
-        fprintf(out, "        %-*s  %9.3g  %5.1f  %s\n", (int)width, model->frame.input[j].name,
-                lsm_model_bandwidth(model, j), terms->df[j], terms->effect[j] ? "yes" : "no");
+        char bandwidth[48];
+        snprintf(bandwidth, sizeof bandwidth, "%.*g%s", digits_of_bandwidth(model, j),
+                 lsm_model_bandwidth(model, j), unit_of_bandwidth(&model->frame.input[j]).text);
+        fprintf(out, "        %-*s  %9s  %5.1f  %s\n", (int)width, model->frame.input[j].name,
+                bandwidth, terms->df[j], terms->effect[j] ? "yes" : "no");
     }
 }
 
@@ -295,8 +335,10 @@ lissom_status lsm_summary_object(const lsm_call *call, const lissom_model *model
 {
     lsm_term_facts terms = {0};
     lissom_status status = lsm_json_check_names(&call->job, &model->frame);
-if (status == LISSOM_OK) { status = lsm_terms_judge(call, model, band, &terms); }
- *summary = status == LISSOM_OK ? lsm_summary_json(model, band, &terms) : NULL;
+    if (status == LISSOM_OK) {
+        status = lsm_terms_judge(call, model, band, &terms);
+    }
+    *summary = status == LISSOM_OK ? lsm_summary_json(model, band, &terms) : NULL;
     return status;
 }
 

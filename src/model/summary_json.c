@@ -1,4 +1,5 @@
 #include "model/summary.h"
+#include "model/times.h"
 
 #include <math.h>
 
@@ -13,6 +14,9 @@ json_t *lsm_inputs_json(const lsm_frame *frame)
                                json_pack("{sf sf sf}", "centre", axis->centre, "width", axis->width,
                                          "spread", axis->spread));
         }
+        if (axis->time != LISSOM_TIME_NONE) {
+            own = lsm_json_set(own, "time", lsm_time_json(axis));
+        }
         inputs = lsm_json_append(inputs, own);
     }
     return inputs;
@@ -26,8 +30,9 @@ static json_t *add_band(json_t *root, const lsm_frame *frame, const lsm_band_fac
     root = lsm_json_set(root, "outside", json_integer((json_int_t)band->outside));
     root = lsm_json_set(root, "unsupported", json_integer((json_int_t)band->unsupported));
     if (band->slope != LSM_NO_SLOPE) {
-        root =
-            lsm_json_set(root, "deriv", json_pack("{ss}", "input", frame->input[band->slope].name));
+        root = lsm_json_set(root, "deriv",
+                            json_pack("{ss ss*}", "input", frame->input[band->slope].name, "unit",
+                                      band->slope_unit != NULL ? band->slope_unit->name : NULL));
     }
     if (band->interval == LSM_NO_INTERVAL) {
         return root;
@@ -106,6 +111,12 @@ static json_t *add_parameters(json_t *root, const lissom_model *model)
                : root;
 }
 
+static json_t *place_json(const lsm_axis *axis, double share)
+{
+    const double x = lsm_axis_unscale(axis, share);
+    return axis->time != LISSOM_TIME_NONE ? json_string(lsm_time_show(axis, x).text) : json_real(x);
+}
+
 static json_t *ranges_json(const lissom_model *model, double sign)
 {
     json_t *ranges = json_array();
@@ -113,8 +124,8 @@ static json_t *ranges_json(const lissom_model *model, double sign)
          trend < model->claims.trends + model->claims.count; trend++) {
         if (trend->sign == sign) {
             const lsm_axis *axis = &model->frame.input[0];
-            ranges = lsm_json_append(ranges, json_pack("[ff]", lsm_axis_unscale(axis, trend->from),
-                                                       lsm_axis_unscale(axis, trend->to)));
+            ranges = lsm_json_append(ranges, json_pack("[oo]", place_json(axis, trend->from),
+                                                       place_json(axis, trend->to)));
         }
     }
     return ranges;

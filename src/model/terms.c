@@ -200,7 +200,7 @@ static lissom_status add_columns(const lsm_job *job, const request *asked, size_
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = &asked->model->frame;
     const size_t length = strlen(frame->input[input].name) + sizeof "_lower";
-    double *x = lsm_result_add(terms, frame->input[input].name);
+    double *x = lsm_result_add_input(terms, &frame->input[input]);
     term own;
 
     LSM_TRY(open_term(job, asked, input, &own));

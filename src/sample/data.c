@@ -1,6 +1,8 @@
 #include "sample/data.h"
 
+#include "base/instant.h"
 #include <lissom/groups.h>
+
 #include <stdio.h>
 
 lissom_status lissom_data_create(size_t rows, size_t inputs, lissom_data **data,
@@ -38,7 +40,7 @@ static lissom_status attach(lissom_data *self, lsm_data_column *column, const ch
     if (copy == NULL) {
         return lsm_fail_memory(error);
     }
-    *column = (lsm_data_column){copy, values, stride};
+    *column = (lsm_data_column){copy, values, stride, LISSOM_TIME_NONE};
     return LISSOM_OK;
 }
 
@@ -54,6 +56,19 @@ lissom_status lissom_data_set_input(lissom_data *data, size_t input, const char 
         snprintf(numbered, sizeof numbered, "x%zu", input + 1);
     }
     return attach(data, &data->input[input], name != NULL ? name : numbered, values, stride, error);
+}
+
+lissom_status lissom_data_set_time(lissom_data *data, size_t input, lissom_time kind,
+                                   lissom_error *error)
+{
+    if (input >= data->inputs || data->input[input].name == NULL) {
+        return lsm_fail(error, LISSOM_ERROR_USAGE, "input %zu has not been set", input);
+    }
+    if ((unsigned)kind >= LSM_TIME_KINDS) {
+        return lsm_fail(error, LISSOM_ERROR_USAGE, "%d is not a kind of time", (int)kind);
+    }
+    data->input[input].time = kind;
+    return LISSOM_OK;
 }
 
 lissom_status lissom_data_set_response(lissom_data *data, const char *name, const double *values,

@@ -10,6 +10,7 @@ typedef struct lsm_data_column {
     const char *name;
     const double *values; /* NULL until it is set */
     ptrdiff_t stride;
+    lissom_time time;
 } lsm_data_column;
 
 struct lissom_data {

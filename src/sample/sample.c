@@ -282,6 +282,7 @@ lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm
     for (size_t j = 0; j < inputs; j++) {
         const extent x = extents[j];
         frame->input[j] = (lsm_axis){.name = data->input[j].name,
+                                     .time = data->input[j].time,
                                      .min = x.min,
                                      .max = x.max,
                                      .mean = x.mean,

@@ -7,6 +7,7 @@
 #ifndef LISSOM_SAMPLE_SAMPLE_H
 #define LISSOM_SAMPLE_SAMPLE_H
 
+#include "base/instant.h"
 #include "linalg/matrix.h"
 #include "sample/data.h"
 
@@ -18,6 +19,9 @@ typedef struct lsm_axis {
 
     /* If `width` is above 0, the library sees asinh((x - centre) / width), with this spread. */
     double centre, width, spread;
+
+    lissom_time time;
+    const lsm_time_unit *unit; /* of a time's bandwidths and slopes; NULL for numbers */
 } lsm_axis;
 
 /* What the rows say of their own units. */
@@ -35,6 +39,12 @@ typedef struct lsm_frame {
 static inline double lsm_axis_range(const lsm_axis *self)
 {
     return self->max - self->min;
+}
+
+/* The length of x that a bandwidth of 1 stands for. */
+static inline double lsm_axis_unit(const lsm_axis *self)
+{
+    return self->unit != NULL ? self->unit->seconds : 1;
 }
 
 static inline double lsm_axis_bend(const lsm_axis *self, double x)

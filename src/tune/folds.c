@@ -85,7 +85,7 @@ static lissom_data view(lsm_matrix rows)
                         .response = {"", lsm_column(rows, inputs), 1},
                         .weights = {"", lsm_column(rows, inputs + 1), 1}};
     for (size_t j = 0; j < inputs; j++) {
-        data.input[j] = (lsm_data_column){"", lsm_column(rows, j), 1};
+        data.input[j] = (lsm_data_column){.name = "", .values = lsm_column(rows, j), .stride = 1};
     }
     return data;
 }

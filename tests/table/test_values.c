@@ -40,17 +40,6 @@ static void missing_values_become_nan(void **state)
     expect_with((table_settings){.missing = "-99.9"}, "x,y\n1,-99.90\n2,3\n", "x: 1 2; y: NA 3");
 }
 
-static void dates_are_refused_by_name(void **state)
-{
-    (void)state;
-    expect("when,y\n2024-01-31,1\n", "error: column 'when' holds dates");
-    expect("when,y\n2024-01,1\n", "error: column 'when' holds dates");
-    expect("when,y\n31/01/2024,1\n", "error: column 'when' holds dates");
-    expect("when,y\n31.01.2024,1\n", "error: column 'when' holds dates");
-    expect("when,y\n31 Jan 2024,1\n", "error: column 'when' holds dates");
-    expect("when,y\n2024-01-31T10:00:00Z,1\n", "error: column 'when' holds dates");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -58,7 +47,6 @@ int main(void)
         cmocka_unit_test(a_column_shows_its_decimal_mark),
         cmocka_unit_test(ambiguous_numbers_are_refused),
         cmocka_unit_test(missing_values_become_nan),
-        cmocka_unit_test(dates_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -125,6 +125,7 @@ static lissom_status open_result(const lsm_job *job, gathering *self, const liss
     all->group_bands = LSM_NEW(&all->pool, lsm_band_facts, self->groups->count);
     lsm_result_add(all, self->groups->name);
     for (size_t c = 0; c < leading->columns; c++) {
+        all->times[all->columns] = leading->times[c];
         double *values = lsm_result_add(all, leading->names[c]);
         if (values != NULL && c >= self->kind->first_zero) {
             lsm_fill(rows, 0, values);

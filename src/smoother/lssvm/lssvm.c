@@ -47,7 +47,8 @@ static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool ga
 {
     for (size_t j = 0; is_linear(spec) && j < frame->inputs; j++) {
         const lsm_axis *axis = &frame->input[j];
-        bandwidth[j] = gamma_is_fixed ? 1 / lsm_axis_range(axis) : lsm_axis_spread(axis);
+        bandwidth[j] =
+            gamma_is_fixed ? lsm_axis_unit(axis) / lsm_axis_range(axis) : lsm_axis_spread(axis);
     }
     return is_linear(spec);
 }

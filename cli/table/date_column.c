@@ -1,0 +1,124 @@
+#include "table/date_column.h"
+
+#include "base/instant.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DMY, MDY, YMD };
+
+typedef struct subject {
+    store *rows;
+    size_t count;
+    const char *file;
+    excerpt name;
+    lissom_error *error;
+} subject;
+
+typedef struct reading {
+    const double *values;
+    size_t sound; /* the rows before the first that is impossible */
+    double span;  /* from the least of those to the greatest */
+} reading;
+
+static reading examine(const double *values, size_t count)
+{
+    double least = INFINITY, most = -INFINITY;
+    size_t row = 0;
+    for (; row < count && !isinf(values[row]); row++) {
+        least = values[row] < least ? values[row] : least;
+        most = values[row] > most ? values[row] : most;
+    }
+    return (reading){values, row, most - least};
+}
+
+static size_t line_of(const subject *self, size_t row)
+{
+    return line_map_find(&self->rows->row_lines, row);
+}
+
+static lissom_status contradicted(const subject *self, const reading *readings)
+{
+    static const char *const firsts[] = {"day", "month", "year"};
+    size_t longest = DMY;
+    for (size_t k = MDY; k <= YMD; k++) {
+        longest = readings[k].sound > readings[longest].sound ? k : longest;
+    }
+    const size_t row = readings[longest].sound;
+    size_t other = DMY;
+    while (isinf(readings[other].values[row])) {
+        other++;
+    }
+    return TABLE_BAD_DATA(self->error, self->file, line_of(self, row),
+                          "column '%s': this date cannot have the %s first, and that of line %zu "
+                          "cannot have the %s first; correct one, and give --dates dmy, mdy or ymd "
+                          "to find others like it",
+                          self->name.text, firsts[longest], line_of(self, readings[other].sound),
+                          firsts[other]);
+}
+
+static bool differ(const subject *self, const reading *one, const reading *other)
+{
+    return memcmp(one->values, other->values, self->count * sizeof(double)) != 0;
+}
+
+/*
+ * Most dates such as 25/03/21 could also have the year first. The year is taken to be last unless
+ * that spreads the column over more time: 21/03/01, 21/03/02, ... would be a year apart.
+ */
+static lissom_status choose_order(const subject *self, const stored_column *slots, size_t *order)
+{
+    reading readings[DATE_READINGS];
+    bool holds[DATE_READINGS];
+    for (size_t k = 0; k < DATE_READINGS; k++) {
+        readings[k] = examine(slots[k].values, self->count);
+        holds[k] = readings[k].sound == self->count;
+    }
+    *order = holds[DMY] ? DMY : holds[MDY] ? MDY : YMD;
+    if (!holds[*order]) {
+        return contradicted(self, readings);
+    }
+    if (holds[DMY] && holds[MDY] && differ(self, &readings[DMY], &readings[MDY])) {
+        return TABLE_BAD_DATA(self->error, self->file, 0,
+                              "column '%s': no date shows whether the day or the month comes "
+                              "first; give --dates dmy or --dates mdy%s",
+                              self->name.text, holds[YMD] ? ", or --dates ymd for the year" : "");
+    }
+    if (holds[YMD] && readings[YMD].span < readings[*order].span) {
+        return TABLE_BAD_DATA(self->error, self->file, 0,
+                              "column '%s': no date shows whether the year comes first or last; "
+                              "give --dates ymd or --dates %s",
+                              self->name.text, *order == DMY ? "dmy" : "mdy");
+    }
+    return LISSOM_OK;
+}
+
+lissom_status date_column_settle(store *rows, const selection *chosen, size_t column,
+                                 const char *file, lissom_error *error)
+{
+    const column_facts *about = &chosen->layout->columns[column];
+    const subject self = {rows, store_rows(rows), file, span_excerpt(span_of(about->name)), error};
+    stored_column *slots = &rows->columns[chosen->slots[column]];
+    size_t order = 0;
+    const lissom_status status =
+        about->dates.is_open ? choose_order(&self, slots, &order) : LISSOM_OK;
+    if (status != LISSOM_OK) {
+        return status;
+    }
+    const stored_column settled = slots[order];
+    slots[order] = slots[0];
+    slots[0] = settled;
+
+    /* A series that runs through 68 and 69 has been cut in two, a century apart. */
+    if (about->dates.has_short_years &&
+        examine(settled.values, self.count).span > 90.0 * LSM_YEAR) {
+        return TABLE_BAD_DATA(error, file, 0,
+                              "column '%s': years of two digits are read as 1969 to 2068, and "
+                              "these reach both ends; write the years in full",
+                              self.name.text);
+    }
+    for (size_t row = 0; about->dates.takes_clock && row < self.count; row++) {
+        settled.values[row] += rows->columns[chosen->slots[column + 1]].values[row];
+    }
+    return LISSOM_OK;
+}
