@@ -5,6 +5,8 @@ PREFIX ?= /usr/local
 PYTHON ?= python3
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS ?=
 
 venv := $(BUILD)/venv
 python := $(venv)/bin/python
@@ -12,10 +14,12 @@ configure = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) -j $(JOBS)
 ctest = ctest -j $(JOBS) --output-on-failure --no-tests=error
 development := -DLISSOM_TESTS=ON -DLISSOM_WERROR=ON
+# Light optimisation, where compiling would take longer than running.
+light := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1" -DCMAKE_CXX_FLAGS_DEBUG="-Og -g1"
 
 export LISSOM := $(abspath $(BUILD))/lissom
 
-.PHONY: all demo install package development test sanitize lint bench clean
+.PHONY: all demo install package development test sanitize races fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -47,10 +51,24 @@ test: development $(venv)/ready
 
 sanitize:
 	@scripts/install-packages build test
-	$(configure) -B $(BUILD)/sanitize $(development) -DLISSOM_SANITIZE=ON \
+	$(configure) -B $(BUILD)/sanitize $(development) -DLISSOM_SANITIZE=address \
 	    -DCMAKE_BUILD_TYPE=RelWithDebInfo
 	cmake --build $(BUILD)/sanitize -j $(JOBS)
 	$(ctest) --test-dir $(BUILD)/sanitize
+
+# OpenBLAS is not instrumented, so its own threads stay off.
+races:
+	@scripts/install-packages build test
+	$(configure) -B $(BUILD)/races $(development) $(light) -DLISSOM_SANITIZE=thread
+	cmake --build $(BUILD)/races -j $(JOBS) --target c_tests
+	OPENBLAS_NUM_THREADS=1 $(ctest) --test-dir $(BUILD)/races --tests-regex '$(or $(ONLY),.)'
+
+fuzz:
+	@scripts/install-packages build fuzz
+	CC=clang CXX=clang++ $(configure) -B $(BUILD)/fuzz $(light) -DLISSOM_SANITIZE=address \
+	    -DLISSOM_FUZZ=ON
+	cmake --build $(BUILD)/fuzz -j $(JOBS) --target fuzz_table fuzz_model
+	scripts/fuzz $(BUILD)/fuzz -max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)
 
 lint: development $(venv)/ready
 	@scripts/install-packages lint

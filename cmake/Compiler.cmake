@@ -23,8 +23,17 @@ if(LISSOM_WERROR)
     add_compile_options(-Werror)
 endif()
 
-if(LISSOM_SANITIZE)
+if(LISSOM_SANITIZE STREQUAL "thread")
+    set(sanitizers -fsanitize=thread)
+elseif(LISSOM_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+endif()
+if(LISSOM_SANITIZE)
     add_compile_options(${sanitizers} -fno-omit-frame-pointer)
     add_link_options(${sanitizers})
+endif()
+
+if(LISSOM_FUZZ)
+    # Tracing comparisons would make the numerical loops several times slower.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp -Wno-pass-failed)
 endif()

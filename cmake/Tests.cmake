@@ -3,6 +3,8 @@
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+add_custom_target(c_tests)
+
 function(add_cmocka_folder folder)
     file(GLOB programs CONFIGURE_DEPENDS tests/${folder}/test_*.c)
     file(GLOB support CONFIGURE_DEPENDS tests/${folder}/*.c)
@@ -22,6 +24,7 @@ function(add_cmocka_folder folder)
         set_target_properties(${folder}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
         target_include_directories(${folder}_${name} PRIVATE src)
         target_link_libraries(${folder}_${name} PRIVATE ${libraries})
+        add_dependencies(c_tests ${folder}_${name})
         add_test(NAME ${folder}/${name} COMMAND ${folder}_${name})
     endforeach()
 endfunction()
@@ -34,7 +37,13 @@ set_target_properties(pspline PROPERTIES PREFIX "")
 target_include_directories(pspline PRIVATE include)
 target_link_libraries(pspline PRIVATE m)
 
+# Preloaded into the command, it fails a chosen allocation.
+add_library(failing_malloc MODULE tests/faults/failing_malloc.c)
+set_target_properties(failing_malloc PROPERTIES PREFIX "" C_VISIBILITY_PRESET default)
+
 add_cmocka_folder(library)
+target_link_options(library_test_out_of_memory PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup)
 if(LISSOM_COMMAND)
     add_cmocka_folder(table lissom_table)
 endif()

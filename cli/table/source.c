@@ -1,12 +1,13 @@
 #include "table/source.h"
 
+#include "table/encoding.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <uchardet/uchardet.h>
 #include <unistd.h>
 
 static lissom_status open_file(source *self, const char *path, lissom_error *error)
@@ -102,17 +103,8 @@ bool is_utf8(buffer text)
 
 static lissom_status detect_encoding(source *self, lissom_error *error)
 {
-    uchardet_t detector = uchardet_new();
-    bool done =
-        detector != NULL && uchardet_handle_data(detector, self->text.bytes, self->text.size) == 0;
-    if (done) {
-        uchardet_data_end(detector);
-        self->encoding = span_excerpt(span_of(uchardet_get_charset(detector)));
-    }
-    if (detector != NULL) {
-        uchardet_delete(detector);
-    }
-    if (!done) {
+    if (!encoding_guess(self->text.bytes, self->text.size, self->encoding.text,
+                        sizeof self->encoding.text)) {
         return TABLE_NO_MEMORY(error, self->name);
     }
     if (self->encoding.text[0] == '\0') {

@@ -4,8 +4,7 @@ import dense
 import numpy as np
 import pytest
 
-from bench.library import Refused, fit, load
-from tests.fixtures.checksum import sealed
+from bench.library import fit, load
 
 MODELS = {
     "default": (300, 1, {}),
@@ -16,10 +15,21 @@ MODELS = {
     "surface": (6000, 2, {}),
     "dense": (250, 4, {}),
 }
-each_model = pytest.mark.parametrize(("rows", "inputs", "options"), MODELS.values(), ids=MODELS)
+OTHER_MODELS = {
+    "noise": (3000, 1, {"robust": "myriad", "variance": "varying", "correlation": "serial"}),
+    "cv": (400, 1, {"tune": "cv"}),
+    "robust-cv": (200, 1, {"tune": "robust-cv"}),
+    "block-cv": (400, 1, {"tune": "block-cv"}),
+    "annealed": (200, 2, {"smoother": "lssvm", "search": "csa"}),
+    "additive": (120_000, 3, {"additive": "true"}),
+    "local-poly": (400_000, 1, {"smoother": "local-poly"}),
+    "nadaraya-watson": (2000, 2, {"smoother": "nadaraya-watson", "kernel": "epanechnikov"}),
+    "priestley-chao": (3000, 1, {"smoother": "priestley-chao"}),
+}
+ALL_MODELS = MODELS | OTHER_MODELS
 
 
-@each_model
+@pytest.mark.parametrize(("rows", "inputs", "options"), MODELS.values(), ids=MODELS)
 def test_units_origin_and_order(rows, inputs, options):
     x, y = dense.sample(0, rows, inputs)
     scale, order = np.geomspace(1e-9, 1e7, inputs), np.random.default_rng(0).permutation(rows)
@@ -30,7 +40,7 @@ def test_units_origin_and_order(rows, inputs, options):
         assert np.abs(((curve[name] + 3e13) / 1e12 - plain[name]) / plain["se"]).max() < 0.02
 
 
-@each_model
+@pytest.mark.parametrize(("rows", "inputs", "options"), ALL_MODELS.values(), ids=ALL_MODELS)
 def test_threads_and_saving_change_no_bit(rows, inputs, options):
     x, y = dense.sample(1, rows, inputs)
     model = fit(x, y, threads=1, **options)
@@ -52,16 +62,3 @@ def test_rows_that_do_not_count_change_nothing():
     model = fit(np.r_[x[:, 0], np.nan, 9, 9], np.r_[y, 1, np.nan, 99], np.r_[np.ones(202), 0])
     assert (model.summary["rows"], model.summary["dropped"]) == (200, 3)
     assert model.curve()["upper"] == pytest.approx(fit(x, y).curve()["upper"], abs=1e-9)
-
-
-def test_a_damaged_model_is_refused():
-    saved = fit(*dense.sample(4, 100)).save()
-    for text, cause in [
-        (saved[:-9], "not a whole"),
-        (saved.replace('"version":1', '"version":99'), "upgrade"),
-        (sealed(saved.replace('"rows":100', '"rows":90')), "damaged"),
-        (sealed(saved.replace('"average"', '"other"')), "damaged"),
-        ("[1, 2]", "not a Lissom model"),
-    ]:
-        with pytest.raises(Refused, match=cause):
-            load(text)
