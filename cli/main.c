@@ -18,7 +18,8 @@ static lissom_status fit_model(const arguments *call, report *planned, dataset *
         status = columns_choose(&data->columns, data->table, data->file, call, error);
     }
     if (!status) {
-        status = report_plan_inputs(planned, data->columns.inputs, call->is_additive, error);
+        status = report_plan_inputs(planned, data->columns.inputs, call->is_additive,
+                                    data->columns.groups != NO_COLUMN, error);
     }
     if (!status) {
         status = dataset_read(data, error);
@@ -87,7 +88,8 @@ static lissom_status run(const arguments *call, lissom_error *error)
     }
     if (!status && !fitting) {
         status = report_plan_inputs(&planned, lissom_model_inputs(model),
-                                    lissom_model_is_additive(model), error);
+                                    lissom_model_is_additive(model), lissom_model_groups(model) > 0,
+                                    error);
     }
     if (!status && has_points) {
         status = read_points(call, model, &at, error);

@@ -87,12 +87,13 @@ lissom_status report_plan(report *self, const arguments *call, lissom_error *err
     return status;
 }
 
-lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, lissom_error *error)
+lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, bool grouped,
+                                 lissom_error *error)
 {
     if (self->outputs[PRODUCT_TERMS].name && !additive) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--terms needs a model fitted with --additive");
     }
-    return plot_style_choose(self->call, inputs, additive, &self->plot_style, error);
+    return plot_style_choose(self->call, inputs, additive, grouped, &self->plot_style, error);
 }
 
 static lissom_status compute(const report *self, const findings *found, contents *made,

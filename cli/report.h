@@ -35,7 +35,8 @@ typedef struct report {
 lissom_status report_plan(report *self, const arguments *call, lissom_error *error);
 
 /* The rest of the plan, as soon as the number of inputs, and the kind of model, are known. */
-lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, lissom_error *error);
+lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, bool grouped,
+                                 lissom_error *error);
 
 /* No file appears or changes unless all of the report succeeds. */
 lissom_status report_write(report *self, const findings *found, lissom_error *error);

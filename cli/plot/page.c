@@ -15,6 +15,8 @@ const layer_style aside_style = {MARK_CROSS, ASIDE_COLOUR, 'x'};
 const layer_style above_style = {MARK_UP, ASIDE_COLOUR, '^'};
 const layer_style below_style = {MARK_DOWN, ASIDE_COLOUR, 'v'};
 
+const layer_style faint_style = {MARK_FAINT_LINE, 0xa00b4a8f, '*'};
+
 static const int point_types[] = {
     [MARK_DOT] = 7, [MARK_CROSS] = 2, [MARK_UP] = 9, [MARK_DOWN] = 11};
 
@@ -116,14 +118,20 @@ static void lay_out_down(page *self, const char *subtitle)
     double name_lines = 1;
     for (size_t panel = 0; panel < self->plan->panels; panel++) {
         name_lines = fmax(name_lines, count_lines(self->plan->x_names[panel]));
+        if (self->plan->titles) {
+            self->title_lines = fmax(self->title_lines, count_lines(self->plan->titles[panel]));
+        }
     }
     /* Text cannot be turned, so there the response is named above the panels. */
     const double above =
         count_lines(subtitle) + 1 + (self->format->is_text ? count_lines(self->plan->y_name) : 0.2);
-    self->gap_down = self->line * (name_lines + (self->format->is_text ? 3 : 2.4));
+    self->gap_down =
+        self->line * (name_lines + self->title_lines + (self->format->is_text ? 3 : 2.4));
     self->top = (double)self->down * (self->panel_height + self->gap_down) +
-                self->line * (count_key_lines(self) + (self->format->is_text ? -1 : 0.4));
-    self->height = self->top + (above + (self->plan->has_scales ? 4 : 0)) * self->line;
+                self->line * (count_key_lines(self) - self->title_lines +
+                              (self->format->is_text ? -1 : 0.4));
+    self->height =
+        self->top + (above + self->title_lines + (self->plan->has_scales ? 4 : 0)) * self->line;
 }
 
 /* gnuplot rounds a position down to a character, so text is aimed at the middle of one. */
@@ -157,7 +165,9 @@ void page_rectangle(const page *self, range x, range y, unsigned colour)
 static void write_stroke(const page *self, const layer_style *style)
 {
     fprintf(self->script, "%s linecolor rgb '#%06x'",
-            style->mark == MARK_DASHES ? "linewidth 1.2 dashtype (3, 3)" : "linewidth 1.5",
+            style->mark == MARK_DASHES       ? "linewidth 1.2 dashtype (3, 3)"
+            : style->mark == MARK_FAINT_LINE ? "linewidth 0.7"
+                                             : "linewidth 1.5",
             style->colour);
 }
 
@@ -243,7 +253,7 @@ lissom_status page_begin(page *self, FILE *script, const plot_format *format, co
     if (format->is_text) {
         char room[AXIS_TITLE_SIZE];
         page_label(self, axis_title(&self->y, plan->y_name, room), 0,
-                   self->top + count_lines(plan->y_name), "left");
+                   self->top + self->title_lines + count_lines(plan->y_name), "left");
     }
     write_key(self);
     free(subtitle);
@@ -292,6 +302,11 @@ axis page_panel(const page *self, size_t panel, range x_values)
     axis_write_ticks(&y, 'y', script);
     page_label(self, axis_title(&x, self->plan->x_names[panel], room), left + self->panel_width / 2,
                bottom - 2 * self->line, "center " PAGE_INK);
+    if (self->plan->titles) {
+        page_label(self, self->plan->titles[panel], left + self->panel_width / 2,
+                   top + self->line * (self->title_lines - (self->format->is_text ? 0 : 0.4)),
+                   "center " PAGE_INK);
+    }
     return x;
 }
 

@@ -15,6 +15,7 @@ typedef enum mark {
     MARK_UP,
     MARK_DOWN,
     MARK_LINE,
+    MARK_FAINT_LINE,
     MARK_DASHES,
     MARK_SHADE
 } mark;
@@ -22,13 +23,16 @@ typedef enum mark {
 /* How one layer of a panel looks. */
 typedef struct layer_style {
     mark mark;
-    unsigned colour; /* 0xRRGGBB */
+    unsigned colour; /* 0xRRGGBB; a line may have its transparency in the top byte */
     char letter;     /* what stands for it in text */
 } layer_style;
 
 /* Rows that a robust fit set aside, and those of them that lie beyond the vertical axis. */
 enum { ASIDE_COLOUR = 0xb3205a };
 extern const layer_style aside_style, above_style, below_style;
+
+/* One of many curves. */
+extern const layer_style faint_style;
 
 typedef struct key_entry {
     const layer_style *style;
@@ -38,6 +42,7 @@ typedef struct key_entry {
 typedef struct page_plan {
     size_t panels;
     const char *const *x_names; /* one for each panel */
+    const char *const *titles;  /* the same, or NULL */
     const char *y_name;
     range y_values;
     const char *subtitle;
@@ -58,6 +63,7 @@ typedef struct page {
     double left, top; /* of the first panel */
     double panel_width, panel_height;
     double gap_across, gap_down;
+    double title_lines;
 } page;
 
 /* Lay out the page and write the settings that its panels share. */

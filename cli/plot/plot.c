@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "plot/contour.h"
 #include "plot/curve_panels.h"
+#include "plot/group_panels.h"
 #include "plot/surface.h"
 
 #include <strings.h>
@@ -45,13 +46,17 @@ lissom_status plot_style_check(const arguments *call, lissom_error *error)
     return LISSOM_OK;
 }
 
-lissom_status plot_style_choose(const arguments *call, size_t inputs, bool additive,
+lissom_status plot_style_choose(const arguments *call, size_t inputs, bool additive, bool grouped,
                                 const plot_style **style, lissom_error *error)
 {
     const char *name = call->value[ARGUMENT_STYLE];
     *style =
         name ? find_style(name)
              : &styles[inputs == 2 && !additive && !call->value[ARGUMENT_TRUTH] ? CONTOUR : SLICES];
+    if (name && grouped && *style != &styles[SLICES]) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "groups are drawn as slices, not with --style %s",
+                    name);
+    }
     if (name && (inputs == 1 || (inputs > 2 && *style != &styles[SLICES]))) {
         return FAIL(error, LISSOM_ERROR_USAGE,
                     "--style %s needs two inputs%s, and the model has %zu", name,
@@ -60,18 +65,29 @@ lissom_status plot_style_choose(const arguments *call, size_t inputs, bool addit
     return LISSOM_OK;
 }
 
+static lissom_status write_scene(FILE *script, const plot_format *format, const plot_style *style,
+                                 const lissom_model *model, const dataset *data,
+                                 const lissom_options *options, lissom_error *error)
+{
+    scene shown;
+    lissom_status status = scene_create(&shown, model, data, 0, options, style->grid_steps, error);
+    if (!status) {
+        status = style->write(script, format, &shown, error);
+    }
+    scene_free(&shown);
+    return status;
+}
+
 lissom_status plot_draw(const plot_format *format, const plot_style *style,
                         const lissom_model *model, const dataset *data,
                         const lissom_options *options, picture *drawn, lissom_error *error)
 {
     FILE *script = NULL;
-    scene shown;
-    lissom_status status = scene_create(&shown, model, data, options, style->grid_steps, error);
+    lissom_status status = gnuplot_begin(&script, error);
     if (!status) {
-        status = gnuplot_begin(&script, error);
-    }
-    if (!status) {
-        status = style->write(script, format, &shown, error);
+        status = lissom_model_groups(model) > 0
+                     ? group_panels_write(script, format, model, data, options, error)
+                     : write_scene(script, format, style, model, data, options, error);
     }
     if (!status) {
         status = gnuplot_run(script, drawn, error);
@@ -79,6 +95,5 @@ lissom_status plot_draw(const plot_format *format, const plot_style *style,
     if (script) {
         fclose(script);
     }
-    scene_free(&shown);
     return status;
 }

@@ -13,7 +13,7 @@ typedef struct plot_style plot_style;
 lissom_status plot_style_check(const arguments *call, lissom_error *error);
 
 /* After that check: the style that the call names, or else the default for such a model. */
-lissom_status plot_style_choose(const arguments *call, size_t inputs, bool additive,
+lissom_status plot_style_choose(const arguments *call, size_t inputs, bool additive, bool grouped,
                                 const plot_style **style, lissom_error *error);
 
 /* Draw the model, over the rows of `data` unless that is NULL. The caller frees `drawn->bytes`. */

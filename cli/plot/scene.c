@@ -72,7 +72,7 @@ static lissom_status name_curve(scene *self, lissom_error *error)
     return status;
 }
 
-static lissom_status take_rows(scene *self, const dataset *data, lissom_error *error)
+static lissom_status take_rows(scene *self, const dataset *data, size_t group, lissom_error *error)
 {
     self->rows = table_rows(data->table);
     self->response = dataset_values(data, data->columns.response);
@@ -85,8 +85,10 @@ static lissom_status take_rows(scene *self, const dataset *data, lissom_error *e
         return FAIL_MEMORY(error);
     }
     const double *weights = dataset_values(data, data->columns.weights);
+    const double *groups = dataset_values(data, data->columns.groups);
     for (size_t row = 0; row < self->rows; row++) {
-        bool used = isfinite(self->response[row]) && (!weights || weights[row] > 0);
+        bool used = (!groups || groups[row] == (double)group) && isfinite(self->response[row]) &&
+                    (!weights || weights[row] > 0);
         for (size_t i = 0; i < self->inputs; i++) {
             used = used && isfinite(self->input[i][row]);
         }
@@ -216,7 +218,8 @@ static lissom_status take_term_bands(scene *self, const lissom_options *options,
 }
 
 lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           const lissom_options *options, size_t grid_steps, lissom_error *error)
+                           size_t group, const lissom_options *options, size_t grid_steps,
+                           lissom_error *error)
 {
     *self = (scene){.model = model, .inputs = lissom_model_inputs(model)};
     self->steps = grid_steps > 0 ? grid_steps : self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
@@ -224,7 +227,7 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
     double centre[LISSOM_MAX_INPUTS] = {0};
     lissom_status status = read_inputs(self, centre, error);
     if (!status && data) {
-        status = take_rows(self, data, error);
+        status = take_rows(self, data, group, error);
     }
     if (!status && self->rows_used > 0 && self->inputs > 1 && grid_steps == 0 && !by_terms) {
         status = find_medians(self, centre, error);
@@ -239,7 +242,10 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
         status = take_term_bands(self, options, error);
     }
     if (!status && by_terms && data && !self->is_slope) {
-        status = lissom_model_residuals(model, data->view, options, &self->residuals, error);
+        self->partial = calloc(self->rows + 1, sizeof *self->partial);
+        status = self->partial
+                     ? lissom_model_residuals(model, data->view, options, &self->residuals, error)
+                     : FAIL_MEMORY(error);
     }
     if (!status && data) {
         status = find_aside(self, data, options, error);
@@ -254,6 +260,7 @@ lissom_status scene_create(scene *self, const lissom_model *model, const dataset
 void scene_free(scene *self)
 {
     free(self->used);
+    free(self->partial);
     free(self->lower);
     free(self->upper);
     lissom_result_free(self->residuals);

@@ -25,6 +25,7 @@ typedef struct scene {
 
     /* For the slices of an additive model; each may be NULL. */
     lissom_result *residuals;
+    double *partial;       /* room for a value a row */
     double *lower, *upper; /* each term's own band, laid around its slice */
 
     char *caption;
@@ -32,10 +33,11 @@ typedef struct scene {
     char band[64];  /* "95% simultaneous band"; empty for none */
 } scene;
 
-/* `data` may be NULL. `grid_steps` is 0 for slices, and else needs two inputs. Free the scene
- * whatever the status. */
+/* `data` may be NULL; if it has groups, only the rows of `group` are shown. `grid_steps` is 0 for
+ * slices, and else needs two inputs. Free the scene whatever the status. */
 lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           const lissom_options *options, size_t grid_steps, lissom_error *error);
+                           size_t group, const lissom_options *options, size_t grid_steps,
+                           lissom_error *error);
 void scene_free(scene *self);
 
 #endif
