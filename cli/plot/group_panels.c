@@ -49,8 +49,10 @@ static lissom_status add_scene(gallery *self, const lissom_model *model, size_t 
     self->labels[k] = lissom_model_group_label(model, group);
     lissom_status status = lissom_model_group(model, group, &self->models[k], error);
     if (!status) {
-        status = scene_create(shown, self->models[k], self->how == AS_CURVES ? NULL : data, group,
-                              options, 0, error);
+        const scene_request asked = {.data = self->how == AS_CURVES ? NULL : data,
+                                     .group = group,
+                                     .is_small = self->how != IN_COLOURS};
+        status = scene_create(shown, self->models[k], &asked, options, error);
     }
     if (!status) {
         status = layers_find_range(shown, &y_values, error);

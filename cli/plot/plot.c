@@ -70,7 +70,9 @@ static lissom_status write_scene(FILE *script, const plot_format *format, const 
                                  const lissom_options *options, lissom_error *error)
 {
     scene shown;
-    lissom_status status = scene_create(&shown, model, data, 0, options, style->grid_steps, error);
+    lissom_status status =
+        scene_create(&shown, model, &(scene_request){.data = data, .grid_steps = style->grid_steps},
+                     options, error);
     if (!status) {
         status = style->write(script, format, &shown, error);
     }

@@ -217,17 +217,20 @@ static lissom_status take_term_bands(scene *self, const lissom_options *options,
     return status == LISSOM_ERROR_USAGE ? LISSOM_OK : status;
 }
 
-lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           size_t group, const lissom_options *options, size_t grid_steps,
-                           lissom_error *error)
+lissom_status scene_create(scene *self, const lissom_model *model, const scene_request *asked,
+                           const lissom_options *options, lissom_error *error)
 {
+    const dataset *data = asked->data;
+    const size_t grid_steps = asked->grid_steps;
     *self = (scene){.model = model, .inputs = lissom_model_inputs(model)};
-    self->steps = grid_steps > 0 ? grid_steps : self->inputs == 1 ? CURVE_POINTS : SLICE_POINTS;
+    self->steps = grid_steps > 0                          ? grid_steps
+                  : self->inputs == 1 && !asked->is_small ? CURVE_POINTS
+                                                          : SLICE_POINTS;
     const bool by_terms = lissom_model_is_additive(model) && self->inputs > 1 && grid_steps == 0;
     double centre[LISSOM_MAX_INPUTS] = {0};
     lissom_status status = read_inputs(self, centre, error);
     if (!status && data) {
-        status = take_rows(self, data, group, error);
+        status = take_rows(self, data, asked->group, error);
     }
     if (!status && self->rows_used > 0 && self->inputs > 1 && grid_steps == 0 && !by_terms) {
         status = find_medians(self, centre, error);

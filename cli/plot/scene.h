@@ -33,11 +33,16 @@ typedef struct scene {
     char band[64];  /* "95% simultaneous band"; empty for none */
 } scene;
 
-/* `data` may be NULL; if it has groups, only the rows of `group` are shown. `grid_steps` is 0 for
- * slices, and else needs two inputs. Free the scene whatever the status. */
-lissom_status scene_create(scene *self, const lissom_model *model, const dataset *data,
-                           size_t group, const lissom_options *options, size_t grid_steps,
-                           lissom_error *error);
+typedef struct scene_request {
+    const dataset *data; /* may be NULL */
+    size_t group;        /* whose rows are shown, if the data have groups */
+    size_t grid_steps;   /* 0 for slices; a grid needs two inputs */
+    bool is_small;       /* one of many, for which fewer points will do */
+} scene_request;
+
+/* Free the scene whatever the status. */
+lissom_status scene_create(scene *self, const lissom_model *model, const scene_request *asked,
+                           const lissom_options *options, lissom_error *error);
 void scene_free(scene *self);
 
 #endif

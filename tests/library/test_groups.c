@@ -74,7 +74,8 @@ static void failures_name_their_group_or_row(void **state)
     numbers[7] = 1.5;
     assert_int_equal(lissom_fit(rows.data, NULL, &own, &error), LISSOM_ERROR_DATA);
     assert_int_equal(error.row, 7);
-    assert_ok(lissom_data_set_groups(rows.data, "g", (const char *[]){"a", "a"}, 2, numbers, 1, NULL));
+    assert_ok(
+        lissom_data_set_groups(rows.data, "g", (const char *[]){"a", "a"}, 2, numbers, 1, NULL));
     assert_int_equal(lissom_fit(rows.data, NULL, &own, &error), LISSOM_ERROR_USAGE);
 
     lissom_text_free(text);

@@ -13,7 +13,7 @@ lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const
     LSM_TRY(lsm_pool_check(&self->pool, job));
     *groups = (lsm_grouping){.name = lsm_pool_copy_text(&self->pool, name),
                              .count = count,
-                             .options = *options,
+                             .options = {.plugin = options->plugin},
                              .labels = LSM_NEW(&self->pool, const char *, count),
                              .each = LSM_NEW(&self->pool, lsm_group_fit, count)};
     LSM_TRY(lsm_pool_check(&self->pool, job));

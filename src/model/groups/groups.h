@@ -28,7 +28,7 @@ typedef struct lsm_grouping {
     const char **labels;
     lsm_group_fit *each;
     size_t rows_without;    /* those that had no group */
-    lissom_options options; /* for their plug-in */
+    lissom_options options; /* their plug-in, and nothing else */
     lissom_model *first;    /* the first that was fitted, whose names are those of all */
 } lsm_grouping;
 
