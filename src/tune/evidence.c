@@ -100,7 +100,7 @@ lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
     LSM_TRY(lsm_job_report(job, "averaging"));
     for (int round = 0; round < 3; round++) {
         const double opened = member->gamma;
-        LSM_TRY(lsm_member_assemble(job, &pool, ground->store, member, ground->spline, &own));
+        LSM_TRY(lsm_member_assemble(job, &pool, ground->store, member, ground->spline, NULL, &own));
         if (trial->site.family == LSM_FLAT) {
             trial->deviance = score_at(ground, member, &own, log(member->gamma));
             trial->squares = own.system.penalised;

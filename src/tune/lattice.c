@@ -343,7 +343,7 @@ lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const ls
                           .bandwidth = self.spacing,
                           .gamma = leads->spline.gamma *
                                    pow(self.spacing / leads->spline.bandwidth[0], 3)};
-    LSM_TRY(lsm_member_assemble(job, &pool, store, rough, NULL, &spline));
+    LSM_TRY(lsm_member_assemble(job, &pool, store, rough, NULL, NULL, &spline));
     const lsm_banded *sums = &spline.system;
     const lsm_summary *whole = NULL;
     LSM_TRY(lsm_store_summary(job, store, (double[]){1}, &whole));

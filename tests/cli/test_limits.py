@@ -1,10 +1,13 @@
 """Past each limit of docs/limits.md the refusal names it, under caps on memory and time."""
 
+import json
 import resource
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from tests.fixtures.checksum import sealed
 
 MIB = 1 << 20
 
@@ -59,6 +62,11 @@ def test_inputs(refusal):
     assert "at most 100" in refusal("fit", "-", "-y", "c0", input=columns(102), status=2)
 
 
+def test_groups(refusal):
+    table = "g,x,y\n" + "".join(f"g{i},{i},1\n" for i in range(100_001))
+    assert "100000" in refusal("fit", "-", "--by", "g", input=table).replace(",", "")
+
+
 def test_grid_points(refusal, write_table, sample):
     words = ["fit", write_table(sample), "-x", "x,z", "-y", "y", "--grid", "3873"]
     assert "the limit is 1.5e+07" in refusal(*words, status=2)
@@ -85,3 +93,15 @@ def test_nesting(refusal):
     assert "cut off" in refusal("predict", "-", input='{"a":' + "[" * 15)
     for depth in (16, 1_000_000):
         assert "limit of 16" in refusal("predict", "-", input='{"a":' + "[" * depth)
+
+
+@pytest.mark.parametrize(("members", "bandwidth"), [(4, 1e-7), (64, 1e-7), (64, 1e-4)])
+def test_a_forged_average_asks_for_no_great_memory(refusal, lissom, data, members, bandwidth):
+    lissom("fit", data, "--save", "model.json")
+    model, rows = json.loads(Path("model.json").read_text()), 5000
+    points = [number for i in range(rows) for number in (1, 1, i % 2, 0, i / rows)]
+    tally = {"form": "distinct", "rho": 0, "levels": [], "points": points, "cells": []}
+    model["frame"]["rows"] = rows
+    model["tallies"], model["working_tallies"] = [tally], None
+    model["members"] = [[1, bandwidth, 1e6, 1, 1]] * members
+    assert "its 'fit' is not valid" in refusal("predict", "-", input=sealed(model))

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { MAX_FRAMES = 32, MAX_PATHS = 1 << 14 };
+enum { MAX_FRAMES = 32, MAX_PATHS = 1 << 14, GROUPED_ROWS = 16 };
 
 /*
  * Tuning repeats a few allocations thousands of times, and failing every one would take the square
@@ -179,12 +179,22 @@ static void fail_in_turn(const char *name, action act, const subject *on)
         refused += status != LISSOM_OK;
         if (status == LISSOM_OK
                 ? found != expected
-                : status != LISSOM_ERROR_MEMORY || strcmp(error.message, "out of memory") != 0) {
+                : status != LISSOM_ERROR_MEMORY || strstr(error.message, "out of memory") == NULL) {
             fail_msg("%s, allocation %zu: status %d, '%s'", name, heap.first[k], status,
                      status == LISSOM_OK ? "another answer" : error.message);
         }
     }
     assert_true(refused > 0);
+}
+
+/* Two groups that can be fitted, and a third of one row that cannot. */
+static void give_groups(simulated *sample, double *numbers)
+{
+    for (size_t i = 0; i < sample->rows; i++) {
+        numbers[i] = i == 0 ? 2 : (double)(i % 2);
+    }
+    assert_ok(lissom_data_set_groups(sample->data, "g", (const char *[]){"a", "b", "c"}, 3, numbers,
+                                     1, NULL));
 }
 
 static void test_kind(void **state)
@@ -194,7 +204,11 @@ static void test_kind(void **state)
                   .fit = options_from(of->fit),
                   .band = options_from(of->band),
                   .plain = options_from("threads=1")};
+    double numbers[GROUPED_ROWS];
 
+    if (of->rows == GROUPED_ROWS) {
+        give_groups(&on.sample, numbers);
+    }
     assert_ok(lissom_options_set(on.fit, "threads", "1", NULL));
     assert_ok(lissom_options_set(on.band, "threads", "1", NULL));
     assert_ok(lissom_options_set(on.band, "grid", "3", NULL));
@@ -239,6 +253,7 @@ int main(void)
         KIND(20, 2, "additive=true", ""),
         KIND(30, 1, "smoother=local-poly tune=plugin", ""),
         KIND(20, 2, "smoother=nadaraya-watson kernel=epanechnikov", "interval=pointwise"),
+        KIND(GROUPED_ROWS, 1, "smoother=lssvm", ""),
         KIND(20, 1, "smoother=priestley-chao", "bias=none"),
     };
     json_set_alloc_funcs(__wrap_malloc, free);

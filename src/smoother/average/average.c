@@ -14,6 +14,12 @@
  */
 static const double WITHIN = 0.8, BETWEEN = 3.3;
 
+/*
+ * The entries that the members' bands may have in all, so that a forged model cannot ask for memory
+ * out of proportion to its size. Fitted averages take up to about 30 a node.
+ */
+enum { FREE_ENTRIES = 1 << 21, ENTRIES_A_NODE = 512 };
+
 typedef struct solved {
     lsm_pool pool;
     lsm_member member;
@@ -29,6 +35,7 @@ typedef struct average {
     size_t count;
     solved members[LSM_MAX_MEMBERS];
     lsm_member_system spline; /* whose sums the splines share */
+    atomic_llong allowance;
 } average;
 
 static void close_fit(lsm_fit *fit)
@@ -155,8 +162,8 @@ static lissom_status solve_member(const lsm_job *job, void *context, size_t k)
     average *self = context;
     solved *own = &self->members[k];
 
-    LSM_TRY(
-        lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline, &own->own));
+    LSM_TRY(lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline,
+                                &self->allowance, &own->own));
     for (int tries = 0; tries < 8 && !own->factored; tries++) {
         own->factored = lsm_member_factorise(
             &own->member, &own->own, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));
@@ -216,10 +223,12 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
         member->gamma *= setting->gamma;
         member->gamma /= member->kind == LSM_SPLINE ? pow(setting->bandwidth[0], 4) : 1;
         if (member->kind == LSM_SPLINE && self->spline.basis.size == 0) {
-            LSM_TRY(lsm_member_assemble(job, &self->pool, store, member, NULL, &self->spline));
+            LSM_TRY(
+                lsm_member_assemble(job, &self->pool, store, member, NULL, NULL, &self->spline));
         }
     }
     LSM_TRY(lsm_ensemble_summary(job, spec->ensemble, store, &self->fit.summary));
+    self->allowance = FREE_ENTRIES + ENTRIES_A_NODE * (long long)self->fit.summary->nodes.rows;
     LSM_TRY(lsm_job_for(job, self->count, solve_member, self));
     LSM_TRY(drop_singular(job, self));
     for (const solved *own = self->members; own < self->members + self->count; own++) {

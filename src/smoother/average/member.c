@@ -47,7 +47,8 @@ lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensem
 }
 
 static lissom_status assemble_gaussian(const lsm_job *job, lsm_pool *pool, lsm_store *store,
-                                       const lsm_member *member, lsm_member_system *self)
+                                       const lsm_member *member, atomic_llong *allowance,
+                                       lsm_member_system *self)
 {
     lissom_status status = LISSOM_OK;
     const double weight = (double)lsm_store_frame(store)->rows;
@@ -62,6 +63,11 @@ static lissom_status assemble_gaussian(const lsm_job *job, lsm_pool *pool, lsm_s
     lsm_warp_apply(&member->warp, summary->nodes.rows, summary->nodes.values, u);
     LSM_TRY(lsm_gaussian_grid(job, pool, summary, u, member->bandwidth, member->gamma * weight,
                               &self->basis));
+    const long long entries = (long long)self->basis.size * (long long)self->basis.width;
+    if (allowance != NULL && atomic_fetch_sub(allowance, entries) < entries) {
+        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
+                         "the members of the average are far narrower than the data can bear"));
+    }
     LSM_TRY(lsm_local_design_fill(job, &passing, &self->basis, summary, u, &design));
     LSM_TRY(lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system));
 out:
@@ -71,7 +77,7 @@ out:
 
 lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store *store,
                                   const lsm_member *member, const lsm_member_system *like,
-                                  lsm_member_system *self)
+                                  atomic_llong *allowance, lsm_member_system *self)
 {
     lissom_status status = LISSOM_OK;
     const bool spline = member->kind == LSM_SPLINE;
@@ -79,7 +85,7 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
     lsm_local_design design;
 
     if (member->kind == LSM_GAUSSIAN) {
-        return assemble_gaussian(job, pool, store, member, self);
+        return assemble_gaussian(job, pool, store, member, allowance, self);
     }
     if (spline && like != NULL && like->basis.scale == member->bandwidth) {
         *self = *like;

@@ -5,6 +5,8 @@
 #include "kernel/warp.h"
 #include "smoother/smoother.h"
 
+#include <stdatomic.h>
+
 typedef enum lsm_kind {
     LSM_LINE,     /* with a tiny gamma, a constant */
     LSM_GAUSSIAN, /* on the warped input */
@@ -37,11 +39,12 @@ lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensem
 
 /*
  * Gather a member's system in `pool`, accurate up to some times its gamma. A spline shares the sums
- * of `like`, another with the same knots, unless that is NULL.
+ * of `like`, another with the same knots, unless that is NULL. A Gaussian draws the entries of its
+ * band from `allowance`, unless that is NULL, and fails before it takes more than is left.
  */
 lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store *store,
                                   const lsm_member *member, const lsm_member_system *like,
-                                  lsm_member_system *self);
+                                  atomic_llong *allowance, lsm_member_system *self);
 
 /* False if the system is singular. A spline's log_det is then that of a flat prior on its slope. */
 bool lsm_member_factorise(const lsm_member *member, lsm_member_system *self, double gamma);
