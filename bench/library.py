@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 Handle = ctypes.c_void_p
 Size = ctypes.c_size_t
+EPOCH = np.datetime64("1970-01-01")
+TIME_NONE, TIME_CIVIL = 0, 1
 
 
 class Refused(Exception):
@@ -73,7 +75,8 @@ def data_of(
     if x is None:
         yield Handle()
         return
-    table = np.asarray(x, float)
+    dated = np.asarray(x).dtype.kind == "M"
+    table = (np.asarray(x) - EPOCH) / np.timedelta64(1, "s") if dated else np.asarray(x, float)
     columns = np.ascontiguousarray(table.reshape(len(table), -1).T)
     named = {"response": y, "weights": w}
     others = {key: np.ascontiguousarray(v, float) for key, v in named.items() if v is not None}
@@ -81,6 +84,7 @@ def data_of(
     try:
         for j, column in enumerate(columns):
             call("data_set_input", data, Size(j), None, Handle(column.ctypes.data), Size(1))
+            call("data_set_time", data, Size(j), TIME_CIVIL if dated else TIME_NONE)
         for key, column in others.items():
             call(f"data_set_{key}", data, None, Handle(column.ctypes.data), Size(1))
         yield data

@@ -30,6 +30,7 @@ void date_tally_add(date_tally *self, span text)
 {
     date_text found;
     self->months += date_text_is_month(text);
+    self->years += date_text_is_year(text);
     self->clock_ends += date_text_ends_clock(text);
     if (date_text_take(&text, &found)) {
         self->kinds[kind_of(&found)]++;

@@ -25,7 +25,7 @@ typedef struct date_style {
 typedef struct date_tally {
     size_t kinds[LISSOM_TIME_OF_DAY + 1];
     size_t open, short_years, with_clock;
-    size_t months, clock_ends; /* cells such as "Jan", and such as "PM" or "+02:00" */
+    size_t months, years, clock_ends; /* cells such as "Jan", "2020", and "PM" or "+02:00" */
 } date_tally;
 
 /* Whether the text starts as a date or time does, possible or not; and whether it is all of one. */

@@ -39,15 +39,14 @@ static size_t line_of(const subject *self, size_t row)
 
 static lissom_status contradicted(const subject *self, const reading *readings)
 {
-    static const char *const firsts[] = {"day", "month", "year"};
-    size_t longest = DMY;
-    for (size_t k = MDY; k <= YMD; k++) {
-        longest = readings[k].sound > readings[longest].sound ? k : longest;
-    }
-    const size_t row = readings[longest].sound;
-    size_t other = DMY;
-    while (isinf(readings[other].values[row])) {
-        other++;
+    static const char *const firsts[] = {"day", "month"};
+    const size_t longest = readings[MDY].sound > readings[DMY].sound ? MDY : DMY;
+    const size_t other = DMY + MDY - longest, row = readings[longest].sound;
+    if (isinf(readings[other].values[row])) {
+        return TABLE_BAD_DATA(self->error, self->file, line_of(self, row),
+                              "column '%s': this date is possible only with the year first; "
+                              "correct it, or give --dates ymd",
+                              self->name.text);
     }
     return TABLE_BAD_DATA(self->error, self->file, line_of(self, row),
                           "column '%s': this date cannot have the %s first, and that of line %zu "
@@ -64,7 +63,8 @@ static bool differ(const subject *self, const reading *one, const reading *other
 
 /*
  * Most dates such as 25/03/21 could also have the year first. The year is taken to be last unless
- * that spreads the column over more time: 21/03/01, 21/03/02, ... would be a year apart.
+ * that spreads the column over more time: 21/03/01, 21/03/02, ... would be a year apart. It is
+ * never taken to be first, or one slip such as 30/02/21 would change every date.
  */
 static lissom_status choose_order(const subject *self, const stored_column *slots, size_t *order)
 {
@@ -74,7 +74,7 @@ static lissom_status choose_order(const subject *self, const stored_column *slot
         readings[k] = examine(slots[k].values, self->count);
         holds[k] = readings[k].sound == self->count;
     }
-    *order = holds[DMY] ? DMY : holds[MDY] ? MDY : YMD;
+    *order = holds[DMY] ? DMY : MDY;
     if (!holds[*order]) {
         return contradicted(self, readings);
     }

@@ -100,6 +100,12 @@ static bool is_day_or_month(number field)
     return field.digits == 1 || field.digits == 2;
 }
 
+/* The 10 of "5 March 10:00" is no year. */
+static bool is_hour(number field, span after)
+{
+    return field.digits <= 2 && next(after) == ':';
+}
+
 static bool set_date(date_text *found, number year, int month, int day)
 {
     found->form = FORM_KNOWN;
@@ -123,7 +129,7 @@ static bool take_after_month(span *text, int month, date_text *found)
     (void)take_word(text, ordinals);
     take_gap(text);
     const number year = take_number(text, 5);
-    return is_day_or_month(first) && next(*text) != ':' &&
+    return is_day_or_month(first) && !is_hour(year, *text) &&
            set_date(found, year, month, first.value);
 }
 
@@ -135,7 +141,7 @@ static bool take_around_month(span *text, number first, int month, date_text *fo
     if (first.digits == 4) {
         return last.digits <= 2 && set_date(found, first, month, last.digits ? last.value : 1);
     }
-    if (!is_day_or_month(first) || next(*text) == ':' ||
+    if (!is_day_or_month(first) || is_hour(last, *text) ||
         !set_date(found, last, month, first.value)) {
         return false;
     }
@@ -354,6 +360,12 @@ bool date_text_take_iso(span *text, char gap, date_text *found)
 bool date_text_is_month(span text)
 {
     return take_name(&text, months) > 0 && span_size(text) == 0;
+}
+
+bool date_text_is_year(span text)
+{
+    const int year = take_number(&text, 4).value;
+    return span_size(text) == 0 && year >= 1000 && year < 3000;
 }
 
 bool date_text_ends_clock(span text)

@@ -28,8 +28,9 @@ bool date_text_take(span *text, date_text *found);
 /* The same for 2020-01-31, alone or with 10:00:00 after T or `gap`, at fixed places. */
 bool date_text_take_iso(span *text, char gap, date_text *found);
 
-/* Whether the text is the name of a month. */
+/* Whether the text is the name of a month; and whether it is a year from 1000 to 2999. */
 bool date_text_is_month(span text);
+bool date_text_is_year(span text);
 
 /* Whether the text is what may follow a clock: AM, PM or a zone, known or not. */
 bool date_text_ends_clock(span text);

@@ -110,6 +110,24 @@ static bool is_most_of(size_t count, const tally *seen)
     return 2 * count > seen->kinds[CELL_NUMBER] + seen->kinds[CELL_DATE] + seen->kinds[CELL_WORD];
 }
 
+static bool holds_years(const layout *self, const tally *tallies, size_t column)
+{
+    return column < self->count && is_most_of(tallies[column].dates.years, &tallies[column]);
+}
+
+/* "5 March 2021" and "March 2021", or "March 5 2021". */
+static void tear_around_month(layout *self, const tally *tallies, size_t month)
+{
+    if (holds_years(self, tallies, month + 1)) {
+        self->columns[month + 1].dates.is_torn = true;
+        if (month > 0 && tallies[month - 1].points == 0) {
+            self->columns[month - 1].dates.is_torn = true;
+        }
+    } else if (holds_years(self, tallies, month + 2)) {
+        self->columns[month + 1].dates.is_torn = self->columns[month + 2].dates.is_torn = true;
+    }
+}
+
 /* Blanks cut up "2020-01-31 10:00", which is put together again, and "10:00 PM" and "Jan 2020". */
 static void find_cut_dates(layout *self, const tally *tallies)
 {
@@ -126,7 +144,7 @@ static void find_cut_dates(layout *self, const tally *tallies)
         }
         /* A column of months that has its own name was meant as one. */
         if (left->name == NULL && is_most_of(tallies[j].dates.months, &tallies[j])) {
-            right->dates.is_torn = true;
+            tear_around_month(self, tallies, j);
         }
     }
 }
