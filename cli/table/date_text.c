@@ -31,7 +31,7 @@ static number take_number(span *text, int most_digits)
 
 static char next(span text)
 {
-    return text.start < text.end ? *text.start : '\0';
+    return (char)(text.start < text.end ? *text.start : 0);
 }
 
 static bool take(span *text, char wanted)

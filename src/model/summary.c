@@ -283,18 +283,18 @@ static void write_band(FILE *out, const lissom_model *model, const lsm_band_fact
 
 static void write_terms(FILE *out, const lissom_model *model, const lsm_term_facts *terms)
 {
-    size_t width = strlen("input");
+    size_t width = strlen("input"), unit_width = 0;
     for (size_t j = 0; j < terms->count; j++) {
         width = lsm_max(width, strlen(model->frame.input[j].name));
+        unit_width = lsm_max(unit_width, strlen(unit_of_bandwidth(&model->frame.input[j]).text));
     }
-    fprintf(out, "Terms   %-*s  bandwidth     df  does its %g%% band rule out no effect?\n",
-            (int)width, "input", 100 * terms->level);
+    fprintf(out, "Terms   %-*s  bandwidth%*s     df  does its %g%% band rule out no effect?\n",
+            (int)width, "input", (int)unit_width, "", 100 * terms->level);
     for (size_t j = 0; j < terms->count; j++) {
-        char bandwidth[48];
-        snprintf(bandwidth, sizeof bandwidth, "%.*g%s", digits_of_bandwidth(model, j),
-                 lsm_model_bandwidth(model, j), unit_of_bandwidth(&model->frame.input[j]).text);
-        fprintf(out, "        %-*s  %9s  %5.1f  %s\n", (int)width, model->frame.input[j].name,
-                bandwidth, terms->df[j], terms->effect[j] ? "yes" : "no");
+        const lsm_axis *axis = &model->frame.input[j];
+        fprintf(out, "        %-*s  %9.*g%-*s  %5.1f  %s\n", (int)width, axis->name,
+                digits_of_bandwidth(model, j), lsm_model_bandwidth(model, j), (int)unit_width,
+                unit_of_bandwidth(axis).text, terms->df[j], terms->effect[j] ? "yes" : "no");
     }
 }
 

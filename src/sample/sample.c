@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 #include <float.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { PART_ROWS = 150000, FEWEST_ROWS = 3 };
@@ -240,9 +241,15 @@ static lissom_status check_extents(const lsm_job *job, const lissom_data *data,
         const double range = extents[j].max - extents[j].min;
         const char *name = column_of(data, j)->name;
         if (j < data->inputs && range == 0) {
+            const double x = extents[j].min;
+            const lissom_time time = data->input[j].time;
+            lsm_instant_text value = lsm_instant_show(x, time, lsm_detail_of(x, LSM_TO_DAY));
+            if (time == LISSOM_TIME_NONE) {
+                snprintf(value.text, sizeof value.text, "%.15g", x);
+            }
             return lsm_fail(job->error, LISSOM_ERROR_DATA,
-                            "column '%s': the input is constant (%.15g), so it can explain nothing",
-                            name, extents[j].min);
+                            "column '%s': the input is constant (%s), so it can explain nothing",
+                            name, value.text);
         }
         if (range > 1e150 || (range > 0 && range < 1e-150)) {
             return lsm_fail(job->error, LISSOM_ERROR_DATA,

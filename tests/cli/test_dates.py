@@ -101,6 +101,8 @@ def test_terms_and_groups_speak_dates(lissom, write_table):
     groups = lissom("fit", path, "-x", "when", "-y", "y", "--by=g", "--curve=-", "--grid=50")
     assert cells(terms.stdout)["when"][0] == cells(groups.stdout)["when"][0] == "2021-03-05"
     assert re.search(r"when +[\d.]+ days", terms.stderr)
+    lissom("fit", path, "-x", "when", "-y", "y", "--by=g", "--plot=groups.svg")
+    assert ">1 May<" in Path("groups.svg").read_text()
 
 
 @pytest.mark.parametrize(
