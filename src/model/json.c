@@ -1,6 +1,6 @@
 #include "model/json.h"
 
-#include "base/pool.h"
+#include "base/sink.h"
 
 #include <errno.h>
 #include <math.h>
@@ -69,29 +69,17 @@ lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame)
     return status;
 }
 
-/* jansson overlooks a failure to write a key, so a failure is remembered here. */
-typedef struct sink {
-    lsm_list bytes;
-    bool failed;
-} sink;
-
-static int pour(const char *bytes, size_t count, void *context)
+static int append_bytes(const char *bytes, size_t count, void *text)
 {
-    sink *self = context;
-    self->failed = self->failed || !lsm_list_append(&self->bytes, bytes, count);
-    return self->failed ? -1 : 0;
+    return lsm_sink_append(text, bytes, count) ? 0 : -1;
 }
 
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text)
 {
-    sink written = {.bytes = {.size = 1}};
-    const bool whole = root != NULL && json_dump_callback(root, pour, &written, flags) == 0 &&
-                       pour("", 1, &written) == 0;
-
-    json_decref(root);
-    *text = whole ? written.bytes.items : NULL;
-    if (!whole) {
-        free(written.bytes.items);
+    lsm_sink written = {0};
+    if (root == NULL || json_dump_callback(root, append_bytes, &written, flags) != 0) {
+        written.failed = true;
     }
-    return whole ? LISSOM_OK : lsm_fail_memory(job->error);
+    json_decref(root);
+    return lsm_sink_take(job, &written, text);
 }

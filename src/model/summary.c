@@ -1,6 +1,7 @@
 /* The summary in words. */
 #include "model/summary.h"
 
+#include "base/sink.h"
 #include "model/times.h"
 
 #include "model/groups/groups.h"
@@ -349,7 +350,7 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
     lsm_call call = lsm_call_begin(NULL, error);
     const lsm_band_facts *band = curve != NULL && curve->band.bias != NULL ? &curve->band : NULL;
     const bool grouped = model->groups != NULL;
-    size_t length = 0;
+    lsm_sink written = {0};
 
     *text = NULL;
     if (format == LISSOM_FORMAT_JSON) {
@@ -360,7 +361,7 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
                                        ? status
                                        : lsm_json_write(&call.job, summary, JSON_INDENT(2), text));
     }
-    FILE *out = open_memstream(text, &length);
+    FILE *out = lsm_sink_stream(&written);
     if (out == NULL) {
         return lsm_call_end(&call, lsm_fail_memory(error));
     }
@@ -370,13 +371,10 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
         status = grouped ? lsm_groups_write_text(&call, out, model, curve)
                          : lsm_summary_write(&call, out, model, band);
     }
-    const bool failed = ferror(out) != 0;
-    if ((fclose(out) != 0 || failed || *text == NULL) && status == LISSOM_OK) {
-        status = lsm_fail_memory(error);
+    fclose(out);
+    if (status == LISSOM_OK) {
+        status = lsm_sink_take(&call.job, &written, text);
     }
-    if (status != LISSOM_OK) {
-        free(*text);
-        *text = NULL;
-    }
+    free(written.bytes.items);
     return lsm_call_end(&call, status);
 }

@@ -137,6 +137,13 @@ static lissom_status summary(const subject *on, uLong *answer, lissom_error *err
                    answer);
 }
 
+static lissom_status text_summary(const subject *on, uLong *answer, lissom_error *error)
+{
+    char *text = NULL;
+    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_TEXT, &text, error), &text,
+                   answer);
+}
+
 static lissom_status curve(const subject *on, uLong *answer, lissom_error *error)
 {
     lissom_result *result = NULL;
@@ -221,6 +228,7 @@ static void test_kind(void **state)
     }
     FAIL_IN_TURN(residuals, &on);
     FAIL_IN_TURN(summary, &on);
+    FAIL_IN_TURN(text_summary, &on);
     FAIL_IN_TURN(save, &on);
     FAIL_IN_TURN(load, &on);
     lissom_text_free(on.saved);
