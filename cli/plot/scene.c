@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CURVE_POINTS = 1000, SLICE_POINTS = 200 };
+enum { CURVE_POINTS = 1000, SLICE_POINTS = 200, POINTS_A_BEND = 4, MOST_POINTS = 20000 };
 
 static lissom_status read_summary(const lissom_model *model, const lissom_result *curve,
                                   json_t **summary, lissom_error *error)
@@ -23,8 +23,8 @@ static lissom_status read_summary(const lissom_model *model, const lissom_result
     return status;
 }
 
-/* Each input's extent, and its mean as `centre`. */
-static lissom_status read_inputs(scene *self, double *centre, lissom_error *error)
+/* Each input's extent, its mean as `centre`, and the curve's degrees of freedom. */
+static lissom_status read_inputs(scene *self, double *centre, double *df, lissom_error *error)
 {
     json_t *summary = NULL;
     lissom_status status = read_summary(self->model, NULL, &summary, error);
@@ -36,6 +36,7 @@ static lissom_status read_inputs(scene *self, double *centre, lissom_error *erro
             status = FAIL(error, LISSOM_ERROR_MODEL, "the model does not give its inputs' ranges");
         }
     }
+    *df = json_number_value(json_object_get(summary, "df"));
     json_decref(summary);
     return status;
 }
@@ -228,7 +229,11 @@ lissom_status scene_create(scene *self, const lissom_model *model, const scene_r
                                                           : SLICE_POINTS;
     const bool by_terms = lissom_model_is_additive(model) && self->inputs > 1 && grid_steps == 0;
     double centre[LISSOM_MAX_INPUTS] = {0};
-    lissom_status status = read_inputs(self, centre, error);
+    double df = 0;
+    lissom_status status = read_inputs(self, centre, &df, error);
+    if (self->inputs == 1) {
+        self->steps = (size_t)fmin(fmax((double)self->steps, POINTS_A_BEND * df), MOST_POINTS);
+    }
     if (!status && data) {
         status = take_rows(self, data, asked->group, error);
     }

@@ -19,7 +19,7 @@ static double handicap(const lsm_series *series)
     return (narrows ? 8 : 0) + (series->within_freedom > 0 ? 3 : 0);
 }
 
-enum { FEWEST_DECLARED = 6, FEWEST_FOUND = 25 };
+enum { FEWEST_DECLARED = 6, FEWEST_FOUND = 25, MANY_BENDS = 64 };
 
 /* The deviance of the best average at the series' rho. A `fresh` scout is first tuned there. */
 static lissom_status weigh_reading(const lsm_job *job, const lsm_inquiry *inquiry,
@@ -87,7 +87,7 @@ static lissom_status find_rolling(const lsm_job *job, const lsm_inquiry *inquiry
     if (ROLLING_SPACING * inquiry->scout.tuned.df < (double)points) {
         return LISSOM_OK;
     }
-    LSM_TRY(lsm_series_gather(job, inquiry->raw, &series));
+    LSM_TRY(lsm_series_gather(job, inquiry->raw, inquiry->scout.tuned.df, &series));
     for (size_t i = 0; i < series.tally.points.count; i++) {
         ((lsm_point *)lsm_list_at(&series.tally.points, i))->weight = 1;
     }
@@ -161,6 +161,31 @@ out:
     return status;
 }
 
+/*
+ * A spline that is supple enough for many strong cycles follows the noise on them too, whatever
+ * rho. A Gaussian kernel need not, so it gives a second opinion, tuned at a high rho.
+ */
+static lissom_status estimate_on_cycles(const lsm_job *job, const lsm_inquiry *self, bool declared,
+                                        lsm_series *series)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_frame *frame = lsm_store_frame(self->raw);
+    lsm_scout scout = self->scout;
+    lsm_store *store = NULL;
+
+    series->tally.grain.rho = 0.7;
+    LSM_TRY(lsm_series_store(job, frame, series, &store));
+    LSM_TRY(lsm_scout_tune(job, store, false, &scout));
+    const bool kept_cycles = scout.tuned.df > MANY_BENDS;
+    LSM_TRY(lsm_series_estimate(job, frame,
+                                kept_cycles ? &(lsm_recipe){scout.family, scout.tuned.setting}
+                                            : &self->scout.flexible,
+                                declared, series));
+out:
+    lsm_store_free(store);
+    return status;
+}
+
 /* Estimate the series' rho, and say whether to act on it. */
 static lissom_status read_series(const lsm_job *job, const lsm_inquiry *self, bool declared,
                                  lsm_series *series, bool *believed)
@@ -168,8 +193,12 @@ static lissom_status read_series(const lsm_job *job, const lsm_inquiry *self, bo
     lissom_status status = LISSOM_OK;
     double evidence = 0;
 
-    LSM_TRY(lsm_series_estimate(job, lsm_store_frame(self->raw), &self->scout.flexible, declared,
-                                series));
+    const double df = self->scout.tuned.df;
+    const bool crowded = self->scout.flexible.spec.smoother == &lsm_spline && df > 2 * MANY_BENDS &&
+                         ROLLING_SPACING * df > (double)series->tally.points.count;
+    LSM_TRY(crowded ? estimate_on_cycles(job, self, declared, series)
+                    : lsm_series_estimate(job, lsm_store_frame(self->raw), &self->scout.flexible,
+                                          declared, series));
     if (self->scout.flexible.spec.smoother == &lsm_spline &&
         (declared ? series->tally.grain.rho > 0.85
                   : series->evidence > SUSPICION + handicap(series))) {
@@ -193,7 +222,7 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
     if (wish == LSM_NEVER || (!declared && !(has_spline && lsm_inquiry_is_telling(self)))) {
         return LISSOM_OK;
     }
-    LSM_TRY(lsm_series_gather(job, self->working, &series));
+    LSM_TRY(lsm_series_gather(job, self->working, self->scout.tuned.df, &series));
     const size_t points = series.tally.points.count;
     if (declared && points < FEWEST_DECLARED) {
         LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_DATA,
@@ -217,7 +246,7 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
     if (span > 0) {
         lsm_inquiry_adapt(self);
         lsm_tally_free(&series.tally);
-        LSM_TRY(lsm_series_gather(job, self->working, &series));
+        LSM_TRY(lsm_series_gather(job, self->working, self->scout.tuned.df, &series));
         lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
         LSM_TRY(read_series(job, self, true, &series, &believed));
     }

@@ -25,6 +25,9 @@ static const double COMPRESSED = 2.4;
 /* In robust scales: the bulk's extent, and how far its mean may lie from the robust centre. */
 static const double BULK = 4, LEANING = 0.04;
 
+/* A scale that reweighting has cut by more than this factor has collapsed. */
+static const double COLLAPSE = 1.5;
+
 /* Pseudo-responses tune the scout, and reweighting, which cannot overshoot, moves it. */
 static lissom_status resist(const lsm_job *job, lsm_wish varying, lsm_weigher start,
                             lsm_inquiry *self)
@@ -82,6 +85,7 @@ static lissom_status count_block(const lsm_job *job, void *histograms, size_t pa
 typedef struct verdict {
     bool heavy;    /* the far rows matter */
     bool skewed;   /* the bulk is lopsided, so that a robust centre is not its mean */
+    bool apart;    /* the far rows are a population of their own */
     bool detached; /* some lie beyond what even a long tail would reach */
 } verdict;
 
@@ -110,6 +114,7 @@ static verdict read_tails(const lsm_histogram *r, double robust_variance)
                               (farthest > FAR &&
                                lsm_histogram_moment(r, 2, INFINITY) > WORTHWHILE * robust_variance),
                      .skewed = (compressed && !(apart && farthest < 1000)) || leans,
+                     .apart = apart,
                      .detached = apart || (!compressed && farthest > 3 * GROSS)};
 }
 
@@ -144,6 +149,45 @@ static bool has_long_tail(const lsm_histogram *r)
     const double farthest = fmax(lsm_histogram_quantile(r, 1 - half) - median,
                                  median - lsm_histogram_quantile(r, half));
     return farthest > (FAR + 1) * scale && !(rough.skewed && !rough.detached && scale > 0.4);
+}
+
+/* Least squares in the bulk, which sets aside only what lies beyond `reject` scales. */
+static lsm_weigher gentle(lsm_weigher start, double reject)
+{
+    start.robust = (lsm_robust){.function = &lsm_myriad, .constant = 1000, .reject = reject};
+    start.tunes_constant = false;
+    return start;
+}
+
+static double usual_scale(const lsm_inquiry *self)
+{
+    return self->noise.robust.scale * sqrt(lsm_variance_mean(&self->noise.variance));
+}
+
+/*
+ * A supple curve can hug most rows of correlated noise, so that the scale collapses and all other
+ * rows seem far. Where that could have happened, gentle weights give a second opinion.
+ */
+static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigher start,
+                                 lsm_inquiry *self, verdict *found)
+{
+    lissom_status status = LISSOM_OK;
+    const double rows = (double)lsm_store_frame(self->raw)->rows, scale = usual_scale(self);
+
+    if (!found->heavy || found->apart || (double)self->noise.aside < 10 + rows / 30 ||
+        self->fitted.fit->df < rows / 50) {
+        return LISSOM_OK;
+    }
+    LSM_TRY(resist(job, varying, gentle(start, 3 * BULK), self));
+    verdict second;
+    LSM_TRY(judge(job, self, &second));
+    if (!second.heavy || usual_scale(self) > COLLAPSE * scale) {
+        *found = second;
+    } else {
+        LSM_TRY(resist(job, varying, start, self));
+    }
+out:
+    return status;
 }
 
 lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *wishes,
@@ -181,12 +225,10 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
         goto out;
     }
     LSM_TRY(judge(job, self, &found));
+    LSM_TRY(doubt_scale(job, wishes->varying, start, self, &found));
     if ((wild || found.detached) && found.heavy && (found.skewed || self->discrete)) {
         /* Keep the mean of a lopsided bulk, and set aside only what no such tail would reach. */
-        start.robust = (lsm_robust){
-            .function = &lsm_myriad, .constant = 1000, .reject = wild ? 150 : 3 * BULK};
-        start.tunes_constant = false;
-        LSM_TRY(resist(job, wishes->varying, start, self));
+        LSM_TRY(resist(job, wishes->varying, gentle(start, wild ? 150 : 3 * BULK), self));
     } else if (!found.heavy || found.skewed) {
         self->reweighted.weigher = (lsm_weigher){0};
         self->noise = (lsm_noise){0};

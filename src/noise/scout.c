@@ -16,6 +16,12 @@ static const double NARROWING = 0.65;
 /* The least gamma times the rows: a curve too faint for REML to find must still be in the band. */
 static const double LEAST_STRENGTH = 200, LEAST_SPLINE_STRENGTH = 2e4;
 
+/* In twice the log likelihood: more than chance gives among many bandwidths. */
+static const double CLEAR_GAIN = 20;
+
+/* A curve with fewer points to a degree of freedom cannot be told from noise. */
+enum { POINTS_A_BEND = 5 };
+
 enum { MAX_SPLINE_RANK = 16384 };
 
 static bool is_line(const lsm_spec *spec)
@@ -110,6 +116,35 @@ static void unflatten(const lsm_frame *frame, double weight, lsm_setting *pilot)
     }
 }
 
+/*
+ * Whitened, a fast cycle gives the scan no sign that narrower bandwidths would pay. So for a series
+ * the steps between an earlier scout's bandwidth and the new one are tried too.
+ */
+static lissom_status try_finer(const lsm_job *job, lsm_store *store, lsm_candidate earlier,
+                               lsm_scout *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_tuning tuning = {.spec = &self->family,
+                               .scoring = {.criterion = &lsm_reml, .store = store},
+                               .tune_gamma = true};
+    const double found = self->tuned.setting.bandwidth[0],
+                 points = (double)lsm_store_exact(store)->points;
+
+    for (double last = INFINITY; 4 * earlier.setting.bandwidth[0] < found;
+         earlier.setting.bandwidth[0] *= 1.4) {
+        LSM_TRY(lsm_try(job, &tuning, &earlier));
+        if (earlier.score < self->tuned.score - CLEAR_GAIN && POINTS_A_BEND * earlier.df < points) {
+            self->tuned = earlier;
+        }
+        if (earlier.score > last) {
+            break;
+        }
+        last = earlier.score;
+    }
+out:
+    return status;
+}
+
 lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self)
 {
     lissom_status status = LISSOM_OK;
@@ -121,6 +156,8 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
                                .tune_gamma = !line};
     const lsm_summary *summary = NULL;
     lsm_setting *setting = &self->tuned.setting;
+    const lsm_candidate earlier = self->tuned;
+    const lsm_summary *exact = lsm_store_exact(store);
 
     /* Whoever asks for a line gets the band of a line, which without the penalty has no bias. */
     for (size_t j = 0; line && j < frame->inputs; j++) {
@@ -128,6 +165,10 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
         setting->gamma = 1e7 / (double)frame->rows;
     }
     LSM_TRY(line ? lsm_try(job, &tuning, &self->tuned) : lsm_tune(job, &tuning, &self->tuned));
+    if (tuning.tune_bandwidths && frame->inputs == 1 && exact != NULL && exact->carry != NULL &&
+        earlier.rank > 0) {
+        LSM_TRY(try_finer(job, store, earlier, self));
+    }
     LSM_TRY(lsm_store_summary(job, store, (double[]){1, 1, 1}, &summary));
     const double rows = summary->rows;
     self->best = self->flexible = self->pilot = (lsm_recipe){self->family, *setting};

@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* Enough points for a curve of some hundred degrees of freedom, and few enough to be quick. */
-enum { MOST_POINTS = 2048, FIRST_LEVEL = 9, RUN = 3, FEWEST_RUNS = 40 };
+enum { USUAL_POINTS = 2048, FIRST_LEVEL = 9, RUN = 3, FEWEST_RUNS = 40 };
+
+/* A curve with more needs more, or no noise would be left between its bends. */
+enum { POINTS_A_BEND = 10, MOST_POINTS = 1 << 15 };
 
 /* Cells that a pass has filled already give bins without another. */
 static lissom_status bin_cells(const lsm_job *job, const lsm_summary *summary, lsm_tally *bins)
@@ -50,15 +53,16 @@ static void merge_runs(lsm_list *points, size_t most)
     points->count = run > 1 ? lsm_pieces(points->count, run) : points->count;
 }
 
-static lissom_status gather_bins(const lsm_job *job, lsm_store *store, lsm_tally *bins)
+static lissom_status gather_bins(const lsm_job *job, lsm_store *store, size_t most, lsm_tally *bins)
 {
     lissom_status status = LISSOM_OK;
     const lsm_summary *summary = NULL;
 
     /* A skewed input needs finer cells before its rows spread over enough of them. */
-    for (int level = FIRST_LEVEL; level <= LSM_MAX_LEVEL; level += 4) {
+    for (int level = most > USUAL_POINTS ? (int)ceil(log2((double)most)) : FIRST_LEVEL;
+         level <= LSM_MAX_LEVEL; level += 4) {
         LSM_TRY(lsm_store_summary(job, store, (double[]){ldexp(1, -level)}, &summary));
-        if (summary->tally->cells.count >= 128 || summary->points > 4 * (size_t)MOST_POINTS) {
+        if (summary->tally->cells.count >= 128 || summary->points > 4 * (size_t)USUAL_POINTS) {
             break;
         }
     }
@@ -85,9 +89,10 @@ void lsm_series_merge(lsm_series *self, size_t most)
     count_once(self);
 }
 
-lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self)
+lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, double df, lsm_series *self)
 {
     lissom_status status = LISSOM_OK;
+    const size_t most = (size_t)lsm_clamp(POINTS_A_BEND * df, USUAL_POINTS, MOST_POINTS);
     const size_t inputs = lsm_store_frame(store)->inputs;
     const lsm_summary *exact = lsm_store_exact(store);
     lsm_list *points = &self->tally.points;
@@ -95,9 +100,9 @@ lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series
     *self = (lsm_series){.tally = lsm_tally_start(inputs, (lsm_grain){.form = LSM_DISTINCT})};
     LSM_TRY(exact != NULL ? lsm_tally_thin(job, exact->tally, SIZE_MAX, &self->tally)
             : inputs > 1  ? lsm_tally_distinct(job, lsm_store_sample(store), SIZE_MAX, &self->tally)
-                          : gather_bins(job, store, &self->tally));
+                          : gather_bins(job, store, most, &self->tally));
     if (inputs == 1) {
-        merge_runs(points, MOST_POINTS);
+        merge_runs(points, most);
     }
     self->tally.grain.form = LSM_SERIES;
     count_once(self);
@@ -198,6 +203,7 @@ static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const 
     work.fit.setting = curve->setting;
     LSM_TRY(score_rho(job, &work, found.at, &found.value));
     self->variance = work.fit.penalised / ((double)self->tally.points.count - 1);
+    self->df = work.fit.df;
     self->long_run = self->variance * exp(2 * found.at);
     self->evidence += trials[ZERO].value - found.value;
 out:
@@ -220,8 +226,7 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
     while (frame->inputs == 1 && self->tally.grain.rho > 0 && (declared || self->evidence > 4)) {
         const lsm_tally *last = runs.tally.points.count > 0 ? &runs.tally : &self->tally;
         lsm_tally merged;
-        if (last->points.count < RUN * FEWEST_RUNS) {
-            break;
+        if (last->points.count < RUN * FEWEST_RUNS) {break;
         }
         LSM_TRY(lsm_tally_thin(job, last, SIZE_MAX, &merged));
         lsm_tally_free(&runs.tally);
@@ -233,7 +238,8 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
         /* A run's mean cannot vary more than its points do, unless the curve was taken for noise.
          */
         const double length = (double)self->tally.points.count / (double)runs.tally.points.count;
-        if (log(runs.long_run / self->long_run) > 0.15 + error &&
+        const bool interpolated = runs.df > 0.9 * (double)runs.tally.points.count;
+if (!interpolated && log(runs.long_run / self->long_run) > 0.15 + error &&
             runs.variance < 1.2 * length * self->variance) {
             const double evidence = fmax(self->evidence, runs.evidence);
             lsm_tally_free(&self->tally);

@@ -14,11 +14,13 @@ typedef struct lsm_series {
     double within, within_freedom; /* the sum of squares inside its points */
     double variance, long_run;     /* of the noise at weight 1: in all, and at low frequencies */
     double scale_evidence;         /* the part of the next that is due to the points' own scale */
+    double df;                     /* of the curve at that rho */
     double evidence;               /* twice the log likelihood ratio against independent noise */
 } lsm_series;
 
-/* Free its tally also after a failure. */
-lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, lsm_series *self);
+/* With points enough for a curve of `df` degrees of freedom. Free its tally also after a failure.
+ */
+lissom_status lsm_series_gather(const lsm_job *job, lsm_store *store, double df, lsm_series *self);
 
 /* Merge runs of neighbours, of one input, until at most `most` points are left. */
 void lsm_series_merge(lsm_series *self, size_t most);

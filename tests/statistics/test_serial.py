@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from bench.library import Refused, fit, load
 from bench.settings import Setting
@@ -66,3 +67,17 @@ def test_ties_invent_no_correlation():
     assert abs(fit(x, y, **SERIAL).summary["noise"]["rho"]) < 0.2
     with pytest.raises(Refused, match="distinct values"):
         fit(x % 3, y, **SERIAL)
+
+
+@pytest.mark.parametrize("options", [{}, {"correlation": "serial"}])
+def test_many_cycles_are_curve_and_the_weather_on_them_is_noise(options):
+    random = np.random.default_rng(3)
+    x = np.arange(5000.0)
+    cycles = 4 * np.sin(x / 12)
+    weather = lfilter([1], [1, -0.85], random.normal(scale=0.05, size=x.size))
+    model = fit(x, cycles + weather, **options)
+    assert model.summary["noise"]["robust"] == "none"
+    assert model.summary["noise"]["correlation"] == "serial"
+    band = model.curve(x)
+    assert np.mean((band["lower"] < cycles) & (cycles < band["upper"])) > 0.995
+    assert np.mean(band["upper"] - band["lower"]) < 1
