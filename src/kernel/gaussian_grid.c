@@ -14,8 +14,8 @@ static size_t first_feature(const lsm_local_basis *self, double x)
     /* Where the grid has no holes, its step tells the place without a search. */
     const double from = x - self->reach, last = (double)(self->size - self->width);
     const double guess =
-        floor(lsm_clamp((from - self->knots[0]) / (self->knots[1] - self->knots[0]) + 1, 0, last));
-    const size_t first = guess >= 0 ? (size_t)guess : 0;
+        lsm_clamp((from - self->knots[0]) / (self->knots[1] - self->knots[0]) + 1, 0, last);
+    const size_t first = guess >= 0 ? (size_t)(ptrdiff_t)guess : 0;
     if ((guess == last || self->knots[first] > from) &&
         (first == 0 || self->knots[first - 1] <= from)) {
         return first;
@@ -30,8 +30,9 @@ LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, s
     const double *knots = self->knots + first, per_scale = 1 / self->scale, height = self->height;
 
     for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < width; k++) {
-            values[i * width + k] = lsm_square((x[i] - knots[k]) * per_scale);
+        for (size_t k = 0; k < width; k += 4) {
+            const lsm_quad u = (x[i] - *(const lsm_quad *)(knots + k)) * per_scale;
+            *(lsm_quad *)(values + i * width + k) = u * u;
         }
     }
 #pragma omp simd
@@ -39,8 +40,9 @@ LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, s
         values[k] = height * LSM_DECAY(values[k]);
     }
     for (size_t i = 0; slope && i < count; i++) {
-        for (size_t k = 0; k < width; k++) {
-            values[i * width + k] *= 2 * (knots[k] - x[i]) * per_scale * per_scale;
+        for (size_t k = 0; k < width; k += 4) {
+            *(lsm_quad *)(values + i * width + k) *=
+                (*(const lsm_quad *)(knots + k) - x[i]) * (2 * per_scale * per_scale);
         }
     }
 }
@@ -49,10 +51,11 @@ static double missed(const lsm_local_basis *self, size_t first, double x, bool s
                      const double *values)
 {
     const double prior = slope ? 1 / lsm_square(self->scale) : 1;
-    const double ripple = 100 * exp(-2 * lsm_square(self->reach / self->scale));
+
     (void)first;
     (void)x;
-    return fmax(0, prior * (1 - ripple) - lsm_dot(self->width, values, values));
+    const double left = prior * (1 - self->ripple) - lsm_dot(self->width, values, values);
+    return left > 0 ? left : 0;
 }
 
 lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
@@ -107,6 +110,7 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
                               .knots = knots,
                               .scale = bandwidth,
                               .reach = reach,
+                              .ripple = 100 * exp(-2 * lsm_square(reach / bandwidth)),
                               .height = sqrt(step / bandwidth * sqrt(2 / M_PI))};
     return lsm_pool_check(pool, job);
 }

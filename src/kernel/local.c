@@ -142,22 +142,20 @@ lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded
                                   bool slope, double step)
 {
     const size_t first = basis->first(basis, x), width = basis->width;
-    const double constant = slope ? 0 : 1, *coefficients = system->coefficients + first;
-    double here[2 * LSM_WIDEST_BAND], *change = here + width;
+    double here[2 * LSM_WIDEST_BAND], *change = step != 0 ? here + width : NULL;
 
     basis->values(basis, first, step != 0 ? 2 : 1, (double[]){x, x + step}, slope, here);
-    lsm_posterior found = {
-        .mean = constant * system->intercept + lsm_dot(width, here, coefficients),
-        .variance =
-            fmax(0, lsm_banded_covariance(system, first, width, here, constant, here, constant)),
-        .missed = system->gamma * basis->missed(basis, first, x, slope, here)};
-    if (step != 0) {
-        lsm_add_scaled(width, -1, here, change);
-        found.change = lsm_dot(width, change, coefficients);
-        found.change_variance = lsm_banded_covariance(system, first, width, change, 0, change, 0);
-        found.covariance = lsm_banded_covariance(system, first, width, here, constant, change, 0);
+    for (size_t k = 0; change != NULL && k < width; k += 4) {
+        *(lsm_quad *)(change + k) -= *(lsm_quad *)(here + k);
     }
-    return found;
+    const lsm_banded_moments found =
+        lsm_banded_posterior(system, first, width, here, !slope, change);
+    return (lsm_posterior){.mean = found.mean[0],
+                           .variance = found.variance[0] > 0 ? found.variance[0] : 0,
+                           .missed = system->gamma * basis->missed(basis, first, x, slope, here),
+                           .change = found.mean[1],
+                           .change_variance = found.variance[1],
+                           .covariance = found.covariance};
 }
 
 LSM_VECTORISED static void combine(const lsm_local_design *design, const double *coefficients,

@@ -26,6 +26,7 @@ struct lsm_local_basis {
     double scale;            /* the bandwidth, or the knots' spacing */
     const double *roughness; /* of each interval of a spline; NULL for 1 */
     double reach, height;    /* of a Gaussian feature */
+    double ripple;           /* the share of the prior variance that cutting them off may lose */
 };
 
 /*

@@ -258,23 +258,45 @@ double lsm_banded_roughness(const lsm_banded *self, const double *a)
     return fmax(0, sum);
 }
 
-LSM_VECTORISED static double covariance(const lsm_banded *self, size_t first, size_t count,
-                                        const double *a, double a_constant, const double *b,
-                                        double b_constant)
+INLINE lsm_banded_moments moments(const lsm_banded *self, size_t first, size_t count,
+                                  const double *a, double constant, const double *b)
 {
-    lsm_quad sums = {0};
+    const double *mean = self->mean + first, *coefficients = self->coefficients + first;
+    lsm_quad a_a = {0}, a_b = {0}, b_b = {0};
+    double image[4];
+
     for (size_t i = 0; i < count; i += 4) {
-        double image[4];
         block_times(self, first, count, a, i, image);
-        sums += QUAD(image) * QUAD(b + i);
+        a_a += QUAD(image) * QUAD(a + i);
+        if (b != NULL) {
+            a_b += QUAD(image) * QUAD(b + i);
+            block_times(self, first, count, b, i, image);
+            b_b += QUAD(image) * QUAD(b + i);
+        }
     }
-    return TOTAL(sums) + (a_constant - short_dot(count, a, self->mean + first)) *
-                             (b_constant - short_dot(count, b, self->mean + first)) /
-                             self->precision;
+    const double a_free = constant - short_dot(count, a, mean),
+                 b_free = b != NULL ? -short_dot(count, b, mean) : 0;
+    const double share = 1 / self->precision;
+    return (lsm_banded_moments){
+        .mean = {constant * self->intercept + short_dot(count, a, coefficients),
+                 b != NULL ? short_dot(count, b, coefficients) : 0},
+        .variance = {TOTAL(a_a) + a_free * a_free * share, TOTAL(b_b) + b_free * b_free * share},
+        .covariance = TOTAL(a_b) + a_free * b_free * share};
 }
 
-double lsm_banded_covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
-                             double a_constant, const double *b, double b_constant)
+LSM_VECTORISED static lsm_banded_moments moments_any(const lsm_banded *self, size_t first,
+                                                     size_t count, const double *a, double constant,
+                                                     const double *b)
 {
-    return covariance(self, first, count, a, a_constant, b, b_constant);
+    if (count == NARROW) {
+        return moments(self, first, NARROW, a, constant, b);
+    }
+    return b != NULL ? moments(self, first, count, a, constant, b)
+                     : moments(self, first, count, a, constant, NULL);
+}
+
+lsm_banded_moments lsm_banded_posterior(const lsm_banded *self, size_t first, size_t count,
+                                        const double *a, double constant, const double *b)
+{
+    return moments_any(self, first, count, a, constant, b);
 }

@@ -56,11 +56,16 @@ void lsm_banded_divide(const lsm_banded *self, size_t first, double *b);
 /* a' P a */
 double lsm_banded_roughness(const lsm_banded *self, const double *a);
 
+/* Of two functionals. The variances and the covariance are over sigma^2. */
+typedef struct lsm_banded_moments {
+    double mean[2], variance[2], covariance;
+} lsm_banded_moments;
+
 /*
- * The posterior covariance, over sigma^2, of two functionals with `count` features from `first` on.
- * Each takes the intercept `constant` times: 1 for a value and 0 for a slope.
+ * The posterior of the functionals `a` and, unless it is NULL, `b`, which have `count` features
+ * from `first` on. `a` takes the intercept `constant` times: 1 for a value and 0 for a slope.
  */
-double lsm_banded_covariance(const lsm_banded *self, size_t first, size_t count, const double *a,
-                             double a_constant, const double *b, double b_constant);
+lsm_banded_moments lsm_banded_posterior(const lsm_banded *self, size_t first, size_t count,
+                                        const double *a, double constant, const double *b);
 
 #endif

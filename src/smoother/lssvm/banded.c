@@ -37,8 +37,9 @@ static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, 
     lsm_local_combine(&self->design, self->system.coefficients, self->system.intercept, fitted);
     for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
         const double *values = lsm_column(self->design.values, node);
-        leverage[node] = lsm_banded_covariance(&self->system, self->design.first[node],
-                                               self->basis.width, values, 1, values, 1);
+        leverage[node] = lsm_banded_posterior(&self->system, self->design.first[node],
+                                              self->basis.width, values, 1, NULL)
+                             .variance[0];
     }
     return LISSOM_OK;
 }
