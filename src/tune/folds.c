@@ -80,10 +80,11 @@ static lissom_status copy_block(const lsm_job *job, void *context, size_t part,
 static lissom_data view(lsm_matrix rows)
 {
     const size_t inputs = rows.columns - 2;
-    lissom_data data = {.rows = rows.rows,
-                        .inputs = inputs,
-                        .response = {"", lsm_column(rows, inputs), 1},
-                        .weights = {"", lsm_column(rows, inputs + 1), 1}};
+    lissom_data data = {
+        .rows = rows.rows,
+        .inputs = inputs,
+        .response = {.name = "", .values = lsm_column(rows, inputs), .stride = 1},
+        .weights = {.name = "", .values = lsm_column(rows, inputs + 1), .stride = 1}};
     for (size_t j = 0; j < inputs; j++) {
         data.input[j] = (lsm_data_column){.name = "", .values = lsm_column(rows, j), .stride = 1};
     }
