@@ -50,6 +50,7 @@ static bool take_with(sample *self, span head, char separator, const missing_mar
             cell_kind kind = cell_read(cells_at(scratch, i), missing).kind;
             entry.values += kind == CELL_NUMBER || kind == CELL_DATE;
             entry.words += kind == CELL_WORD;
+            entry.glued += kind == CELL_DATE && !date_fills(cells_at(scratch, i));
         }
         if (entry.filled > 0) {
             self->records[self->count++] = entry;
@@ -71,7 +72,7 @@ static double likeness_to_table(const sample *self)
         const sample_record *entry = &self->records[i];
         if (entry->count == self->width && entry->place.fault == RECORD_SOUND) {
             regular++;
-            words += entry->words;
+            words += entry->words + entry->glued;
         }
     }
     if (self->width < 2 || regular == 0) {

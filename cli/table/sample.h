@@ -14,6 +14,7 @@ typedef struct sample_record {
     size_t filled;
     size_t values; /* cells that are numbers or dates */
     size_t words;
+    size_t glued; /* values that start as a date and go on with something else */
 } sample_record;
 
 /* Comments and empty rows are left out. */
