@@ -27,6 +27,10 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
     [ARGUMENT_TRUTH] = {"truth", "COLUMN", "The true curve, to draw beside the fit.",
                         LISSOM_STAGE_FIT},
     [ARGUMENT_SKIP] = {"skip", "N", "Pass over N lines above the table.", LISSOM_STAGE_BOTH},
+    [ARGUMENT_HEADER] =
+        {"header", "yes|no",
+         "Whether the first line names the columns, where it holds numbers such as years.",
+         LISSOM_STAGE_BOTH},
     [ARGUMENT_NA] = {"na", "TEXT", "One more spelling of a missing value, such as -99.99.",
                      LISSOM_STAGE_BOTH},
     [ARGUMENT_DECIMAL] = {"decimal", "point|comma",
@@ -212,8 +216,9 @@ static lissom_status reconcile(arguments *self, lissom_error *error)
     if (predicting && self->has_time_unit && !self->has_slope) {
         return FAIL(error, LISSOM_ERROR_USAGE, "with 'predict', --time-unit needs --deriv 1");
     }
-    const argument need_a_table[] = {ARGUMENT_SKIP,  ARGUMENT_NA,       ARGUMENT_DECIMAL,
-                                     ARGUMENT_DATES, ARGUMENT_ENCODING, ARGUMENT_RESIDUALS};
+    const argument need_a_table[] = {ARGUMENT_SKIP,     ARGUMENT_HEADER, ARGUMENT_NA,
+                                     ARGUMENT_DECIMAL,  ARGUMENT_DATES,  ARGUMENT_ENCODING,
+                                     ARGUMENT_RESIDUALS};
     for (size_t i = 0; i < sizeof need_a_table / sizeof *need_a_table; i++) {
         if (predicting && value[need_a_table[i]] && !value[ARGUMENT_AT]) {
             return FAIL(error, LISSOM_ERROR_USAGE, "with 'predict', --%s needs --at FILE",
@@ -232,6 +237,13 @@ static lissom_status settle_reading(arguments *self, lissom_error *error)
     }
     if (decimal) {
         self->reading.decimal = strcmp(decimal, "point") == 0 ? '.' : ',';
+    }
+    const char *header = value[ARGUMENT_HEADER];
+    if (header && strcmp(header, "yes") != 0 && strcmp(header, "no") != 0) {
+        return FAIL(error, LISSOM_ERROR_USAGE, "--header is yes or no, not '%s'", header);
+    }
+    if (header) {
+        self->reading.header = strcmp(header, "yes") == 0 ? HEADER_YES : HEADER_NO;
     }
     static const char *const orders[] = {[DATES_DMY] = "dmy", "mdy", "ymd"};
     for (date_order order = DATES_DMY; value[ARGUMENT_DATES] && order <= DATES_YMD; order++) {

@@ -36,8 +36,10 @@ static lissom_status open_points(const arguments *call, dataset *at, lissom_erro
     const char *path = call->value[ARGUMENT_AT];
     table_settings settings = call->reading;
     if (call->command == COMMAND_FIT && !same_file(path, call->file)) {
-        settings = (table_settings){
-            .threads = settings.threads, .missing = settings.missing, .dates = settings.dates};
+        settings = (table_settings){.threads = settings.threads,
+                                    .missing = settings.missing,
+                                    .dates = settings.dates,
+                                    .header = settings.header};
     }
     return dataset_open(at, path, &settings, error);
 }

@@ -5,6 +5,8 @@
  */
 #include "table/header.h"
 
+#include "table/first_row.h"
+
 #include <stdlib.h>
 
 #define NONE ((size_t)-1)
@@ -200,18 +202,25 @@ static span names_in_comment(search *self, span above)
                : span_of("");
 }
 
-static void take_no_header(search *self, size_t first, header *found)
+/* Where a table without names starts. Rows that are short, broken or all missing are still rows. */
+static size_t first_row_at(const search *self, size_t clean_row)
 {
     const sample_record *records = self->sample->records;
-    /* Rows that are short, broken or all missing are still rows. */
+    size_t first = clean_row;
     while (first > 0 &&
            (records[first - 1].words == 0 || has_table_width(self, &records[first - 1]) ||
             (records[first - 1].values > 0 && self->sample->separator != BLANKS &&
              follows_directly(&records[first])))) {
         first--;
     }
-    found->rows = records[first].place.text.start;
-    found->lines = records[first].line;
+    return first;
+}
+
+static void take_no_header(search *self, size_t clean_row, header *found)
+{
+    const sample_record *first = &self->sample->records[first_row_at(self, clean_row)];
+    found->rows = first->place.text.start;
+    found->lines = first->line;
     found->names = names_in_comment(self, (span){self->sample->head.start, found->rows});
 }
 
@@ -224,7 +233,26 @@ static size_t first_of_usual_width(const sample *records)
     return index;
 }
 
-bool header_find(header *self, const sample *records, const missing_mark *missing, cells *scratch)
+/* No line has words over values: the names are numbers, or there are none. */
+static size_t header_of_numbers(search *self, size_t clean_row, header_choice choice, header *found)
+{
+    if (choice == HEADER_YES) {
+        return first_row_at(self, clean_row);
+    }
+    if (is_numbered_header(self, &self->sample->records[clean_row])) {
+        return clean_row;
+    }
+    first_row verdict = FIRST_IS_ROW;
+    if (first_row_at(self, clean_row) == clean_row) {
+        self->out_of_memory |=
+            !first_row_judge(self->sample, clean_row, self->missing, self->cells, &verdict);
+    }
+    found->is_doubtful = verdict == FIRST_IS_DOUBTFUL;
+    return verdict == FIRST_IS_NAMES ? clean_row : NONE;
+}
+
+bool header_find(header *self, const sample *records, header_choice choice,
+                 const missing_mark *missing, cells *scratch)
 {
     search state = {.sample = records, .missing = missing, .cells = scratch};
     state.leaning = calloc(records->width, sizeof *state.leaning);
@@ -236,13 +264,17 @@ bool header_find(header *self, const sample *records, const missing_mark *missin
 
     size_t clean_row = first_clean_row(&state);
     size_t index = best_header(&state, clean_row);
-    if (index == NONE && clean_row == records->count) {
+    if (choice == HEADER_NO) {
+        clean_row = clean_row < records->count ? clean_row : first_of_usual_width(records);
+        index = NONE;
+    } else if (index == NONE && clean_row == records->count) {
         index = first_of_usual_width(records);
-    } else if (index == NONE && is_numbered_header(&state, &records->records[clean_row])) {
-        index = clean_row;
+    } else if (index == NONE) {
+        index = header_of_numbers(&state, clean_row, choice, self);
     }
     if (index == NONE) {
         take_no_header(&state, clean_row, self);
+        self->is_doubtful &= span_size(self->names) == 0;
     } else {
         take_header(&state, index, self);
     }

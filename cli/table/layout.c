@@ -180,7 +180,7 @@ lissom_status layout_read(layout *self, source *input, const table_settings *set
         goto out;
     }
     self->separator = records.separator;
-    if (!header_find(&found, &records, &self->missing, &scratch) ||
+    if (!header_find(&found, &records, settings->header, &self->missing, &scratch) ||
         !name_columns(self, &found, records.width, &scratch) ||
         !profile_columns(self, (span){found.rows, head.end}, settings, &scratch) ||
         !finish_columns(self)) {
@@ -189,6 +189,14 @@ lissom_status layout_read(layout *self, source *input, const table_settings *set
     }
     if (source_ended(input) && has_no_rows((span){found.rows, head.end}, self->separator)) {
         status = TABLE_BAD_DATA(error, input->name, 0, "no data below the header");
+        goto out;
+    }
+    if (found.is_doubtful) {
+        status =
+            TABLE_BAD_DATA(error, input->name, self->first_line + found.lines,
+                           "'%s' may be the names of the columns or a row; give --header yes "
+                           "or --header no",
+                           span_excerpt(record_first_line((span){found.rows, head.end}).text).text);
         goto out;
     }
     self->first_line += found.lines;

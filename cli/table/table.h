@@ -10,6 +10,9 @@ typedef struct table table;
 /* The order of the day, month and year in a date such as 01/02/03. */
 typedef enum date_order { DATES_UNSTATED, DATES_DMY, DATES_MDY, DATES_YMD } date_order;
 
+/* Whether the table has a line of names. */
+typedef enum header_choice { HEADER_UNSTATED, HEADER_YES, HEADER_NO } header_choice;
+
 typedef struct table_settings {
     size_t threads;       /* 0 for every core */
     bool has_skip;        /* whether --skip was given */
@@ -18,6 +21,7 @@ typedef struct table_settings {
     const char *encoding; /* an iconv name, or NULL */
     char decimal;         /* the decimal mark, '.' or ','; 0 to let the numbers tell */
     date_order dates;
+    header_choice header;
 } table_settings;
 
 /* Open `path` ("-" is standard input) and read its head. Every message names the file. */

@@ -45,6 +45,7 @@ def test_the_examples_in_the_help_run(lissom, data, tmp_path):
         ("fit data.csv --plot a.png --plot b.png", "twice"),
         ("fit data.csv --skip -1", "--skip"),
         ("fit data.csv --skip 2x", "--skip"),
+        ("fit data.csv --header maybe", "yes or no"),
         ("fit data.csv --decimal dot", "point or comma"),
         ("fit data.csv --at data.csv --grid 5", "--grid and --at"),
         ("fit data.csv --truth y", "--truth applies only to a plot"),
@@ -93,3 +94,11 @@ def test_options_reach_the_reader(lissom, tmp_path, read_table):
     options = ["--skip", "1", "--encoding", "latin1", "--decimal", "comma"]
     lissom("fit", "odd.txt", *options, "--at", "odd.txt", "--curve", "curve.csv")
     assert read_table("curve.csv")["\xb5m"][:2] == [1.125, 2.125]
+
+
+def test_years_can_name_the_columns_of_both_tables(lissom, write_table, read_table, sample):
+    write_table({year: [4000 * v for v in sample[c]] for year, c in [("2019", "x"), ("2020", "y")]})
+    write_table({"2019": [1000, 2000]}, "at.csv")
+    assert "--header yes" in lissom("fit", "data.csv", status=1).stderr
+    lissom("fit", "data.csv", "--header", "yes", "--at", "at.csv", "--curve", "curve.csv")
+    assert read_table("curve.csv")["2019"] == [1000, 2000]
