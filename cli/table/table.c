@@ -80,7 +80,7 @@ lissom_time table_time(const table *self, size_t column)
     return self->layout.columns[column].dates.kind;
 }
 
-typedef enum likeness { SAME_NAME, SAME_BUT_CASE, SAME_ALIAS, LIKENESSES } likeness;
+typedef enum likeness { SAME_NAME, SAME_BUT_CASE, SAME_ALIAS, SAME_GUARDED, LIKENESSES } likeness;
 
 static bool is_named(const column_facts *about, span wanted, likeness how)
 {
@@ -91,6 +91,9 @@ static bool is_named(const column_facts *about, span wanted, likeness how)
     case SAME_BUT_CASE:
         return span_is_ascii(wanted) ? span_matches(wanted, about->name)
                                      : span_matches_letters(wanted, about->name);
+    case SAME_GUARDED: /* as a curve writes a name that a spreadsheet would run */
+        return about->name[0] == '\'' && strspn(about->name + 1, "=+-@") > 0 &&
+               span_matches(wanted, about->name + 1);
     default:
         return about->alias != NULL && span_matches(wanted, about->alias);
     }

@@ -172,3 +172,12 @@ def test_a_stored_grouped_model_gives_its_curves(lissom):
         assert [float(v) for v in found.values()] == pytest.approx(
             [float(v) for v in expected.values()], abs=1e-6
         )
+
+
+def test_a_curve_with_guarded_names_serves_as_points(lissom, write_table):
+    columns = table(["a", "b"])
+    path = write_table({"=g": columns["g"], "-x": columns["x"], "y": columns["y"]})
+    lissom("fit", path, "--by", "=g", "--grid", "3", "--curve", "c.csv", "--save", "m.json")
+    lissom("predict", "m.json", "--at", "c.csv", "--curve", "again.csv")
+    places = [[(row["'=g"], row["'-x"]) for row in rows_of(f)] for f in ("c.csv", "again.csv")]
+    assert places[0] == places[1]
