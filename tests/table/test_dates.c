@@ -100,7 +100,8 @@ static void every_form_reads_as_timegm_has_it(void **state)
             at -= at % (forms[k / 2].step == MONTH ? LSM_DAY : forms[k / 2].step);
             gmtime_r(&at, &parts);
             parts.tm_mday = forms[k / 2].step == MONTH ? 1 : parts.tm_mday;
-            expected[row] = (double)(timegm(&parts) - forms[k / 2].offset);
+            at = timegm(&parts) - forms[k / 2].offset;
+            expected[row] = (double)at;
             assert_true(strftime(cell, sizeof cell, forms[k / 2].format, &parts) > 0);
             (void)fprintf(out, k % 2 ? "\"%s\",1\n" : "%s;1\n", cell);
         }

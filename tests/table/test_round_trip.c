@@ -246,7 +246,7 @@ static void check_round_trip(uint64_t seed, size_t rows)
     written made = write_table(&shape, &seed);
     table *opened = NULL;
     lissom_error error;
-    size_t columns[MAX_TEST_COLUMNS];
+    size_t columns[MAX_TEST_COLUMNS] = {0};
     size_t count = 0;
     if (open_bytes(made.text, made.size, settings, &opened, &error) != LISSOM_OK ||
         read_usable(opened, columns, &count, &error) != LISSOM_OK) {
