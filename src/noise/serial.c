@@ -226,7 +226,8 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
     while (frame->inputs == 1 && self->tally.grain.rho > 0 && (declared || self->evidence > 4)) {
         const lsm_tally *last = runs.tally.points.count > 0 ? &runs.tally : &self->tally;
         lsm_tally merged;
-        if (last->points.count < RUN * FEWEST_RUNS) {break;
+        if (last->points.count < RUN * FEWEST_RUNS) {
+            break;
         }
         LSM_TRY(lsm_tally_thin(job, last, SIZE_MAX, &merged));
         lsm_tally_free(&runs.tally);
@@ -239,7 +240,7 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
          */
         const double length = (double)self->tally.points.count / (double)runs.tally.points.count;
         const bool interpolated = runs.df > 0.9 * (double)runs.tally.points.count;
-if (!interpolated && log(runs.long_run / self->long_run) > 0.15 + error &&
+        if (!interpolated && log(runs.long_run / self->long_run) > 0.15 + error &&
             runs.variance < 1.2 * length * self->variance) {
             const double evidence = fmax(self->evidence, runs.evidence);
             lsm_tally_free(&self->tally);
