@@ -81,7 +81,7 @@ static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list
                                                                     : damaged(job, "tallies");
 }
 
-/* No more rows than the frame has, each with a weight, inside the box. */
+/* No more rows than the frame has, each with a weight, inside the box; a series in its order. */
 static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
 {
     double rows = 0;
@@ -90,6 +90,10 @@ static bool is_sound(const lsm_tally *tally, const lsm_frame *frame)
         const lsm_point *point = lsm_list_at(&tally->points, i);
         rows += point->count;
         sound = sound && point->count >= 1 && point->weight > 0 && point->scatter >= 0;
+        if (i > 0 && tally->grain.form == LSM_SERIES) {
+            sound = sound &&
+                    ((const lsm_point *)lsm_list_at(&tally->points, i - 1))->x[0] <= point->x[0];
+        }
         for (size_t j = 0; j < tally->inputs; j++) {
             sound = sound && point->x[j] >= 0 && point->x[j] <= 1;
         }
