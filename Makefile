@@ -8,6 +8,7 @@ JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?=
 
+version := $(shell sed -n 's/^.define LISSOM_VERSION "\(.*\)"/\1/p' include/lissom/lissom.h)
 venv := $(BUILD)/venv
 python := $(venv)/bin/python
 configure = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
@@ -19,7 +20,7 @@ light := -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-Og -g1" -DCMAKE_CXX_FL
 
 export LISSOM := $(abspath $(BUILD))/lissom
 
-.PHONY: all demo install package development test sanitize races fuzz lint bench clean
+.PHONY: all demo install package development test test-core sanitize races fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -43,7 +44,9 @@ development:
 	@scripts/install-packages build test
 	$(configure) -B $(BUILD) $(development)
 
-test: development $(venv)/ready
+test: test-core
+
+test-core: development $(venv)/ready
 	@scripts/install-packages plot package
 	$(compile)
 	$(ctest) --test-dir $(BUILD)
@@ -78,6 +81,9 @@ bench: all $(venv)/ready
 	@scripts/install-packages bench
 	$(compile) --target time_call
 	$(python) -m bench --build $(BUILD) $(ONLY)
+
+# Each language's package adds its own targets, and its part of test, lint and bench.
+include $(wildcard bindings/*/targets.mk)
 
 clean:
 	rm -rf $(BUILD)
