@@ -99,6 +99,17 @@ INLINE double eliminate(const lsm_banded *self, size_t width, size_t j, double p
     return pivot;
 }
 
+bool lsm_banded_conclude(lsm_banded *self, lsm_banded_forward found)
+{
+    self->precision = self->weight - found.sums_sums;
+    self->intercept = (self->total - found.sums_target) / self->precision;
+    self->log_det += log(found.pivots * self->precision / self->weight);
+    self->penalised =
+        fmax(LSM_RESOLUTION * self->squares,
+             self->squares - found.target_target - self->precision * lsm_square(self->intercept));
+    return self->precision > 0;
+}
+
 INLINE bool factorise(lsm_banded *self, size_t width)
 {
     const double gamma = self->gamma, penalty = 1 / gamma;
@@ -120,13 +131,8 @@ INLINE bool factorise(lsm_banded *self, size_t width)
             product = 1;
         }
     }
-    self->precision = self->weight - sums_sums;
-    self->intercept = (self->total - sums_target) / self->precision;
-    self->log_det += log(product * self->precision / self->weight);
-    self->penalised =
-        fmax(LSM_RESOLUTION * self->squares,
-             self->squares - target_target - self->precision * lsm_square(self->intercept));
-    return self->precision > 0;
+    return lsm_banded_conclude(
+        self, (lsm_banded_forward){product, sums_sums, sums_target, target_target});
 }
 
 LSM_VECTORISED static bool factorise_any(lsm_banded *self)

@@ -47,6 +47,14 @@ void lsm_banded_detach(lsm_pool *pool, lsm_banded *self);
 /* False if rounding makes the system indefinite. */
 bool lsm_banded_factorise(lsm_banded *self, double gamma);
 
+/* What a factorisation adds up: the pivots that log_det lacks, and products through A^-1. */
+typedef struct lsm_banded_forward {
+    double pivots, sums_sums, sums_target, target_target;
+} lsm_banded_forward;
+
+/* Its last step, which eliminates the intercept. */
+bool lsm_banded_conclude(lsm_banded *self, lsm_banded_forward found);
+
 /* The coefficients, the band of the inverse, and the degrees of freedom. */
 void lsm_banded_solve(lsm_banded *self);
 

@@ -2,6 +2,7 @@
 #include "tune/evidence.h"
 
 #include "base/vector.h"
+
 #include "tune/tune.h"
 
 #include <stdlib.h>
@@ -13,21 +14,59 @@ static const double WARM_SHARE = 0.2, ROUGH_SHARE = 0.05;
 /* The step in log gamma, and the length of the range over which its prior is spread. */
 static const double STEP = 1.1, LOG_RANGE = 12;
 
-/* Minus twice the log of the likelihood times the prior density of log gamma. */
-static double score_at(const lsm_ground *ground, const lsm_member *member, lsm_member_system *own,
-                       double log_gamma)
+/* A member's system at gammas that are whole steps apart, found four at a time. */
+typedef struct walk {
+    const lsm_ground *ground;
+    const lsm_member *member;
+    lsm_member_system *own;
+    double origin; /* the log gamma of step 0 */
+    int first;     /* the step of the ladder's lowest rung */
+    lsm_ladder ladder;
+    double squares; /* at the step that was scored last */
+} walk;
+
+static void climb_from(walk *self, int first)
 {
-    if (!lsm_member_factorise(member, own, exp(log_gamma))) {
+    self->first = first;
+    for (int rung = 0; rung < LSM_RUNGS; rung++) {
+        self->ladder.gamma[rung] = exp(self->origin + STEP * (first + rung));
+    }
+    lsm_member_climb(self->member, self->own, &self->ladder);
+}
+
+static walk walk_from(const lsm_ground *ground, const lsm_member *member, lsm_member_system *own,
+                      double log_gamma)
+{
+    walk self = {.ground = ground, .member = member, .own = own, .origin = log_gamma};
+    climb_from(&self, -1);
+    return self;
+}
+
+/* Minus twice the log of the likelihood times the prior density of log gamma. */
+static double score_at(walk *self, int step)
+{
+    const lsm_ground *ground = self->ground;
+    const lsm_member *member = self->member;
+    lsm_member_system *own = self->own;
+    const double log_gamma = self->origin + STEP * step;
+
+    if (step < self->first || step >= self->first + LSM_RUNGS) {
+        climb_from(self, step < self->first ? step + 1 - LSM_RUNGS : step);
+    }
+    const double log_det = self->ladder.log_det[step - self->first];
+    if (!isfinite(log_det)) {
         return INFINITY;
     }
-    const double variance = own->system.penalised / (ground->rows - 1) + LSM_TINY_LOSS;
+    self->squares = self->ladder.penalised[step - self->first];
+    const double variance = self->squares / (ground->rows - 1) + LSM_TINY_LOSS;
     const double signal = ground->response_variance / variance;
     /* A fit that leaves far less noise than the scout did is likelier to have swallowed it. */
     const double swallowed =
         fmax(0, log(lsm_square(ground->leads->sigma) / variance + LSM_TINY_LOSS) - 1);
-    double score = (ground->rows - 1) * log(variance) + own->system.log_det + 3 * swallowed;
+    double score = (ground->rows - 1) * log(variance) + log_det + 3 * swallowed;
     /* So is one that nearly interpolates; the determinant shows cheaply when that could be. */
-    if (own->system.log_det > ground->rows && 2 * (double)own->basis.size > ground->rows) {
+    if (log_det > ground->rows && 2 * (double)own->basis.size > ground->rows &&
+        lsm_banded_factorise(&own->system, exp(log_gamma))) {
         lsm_banded_solve(&own->system);
         score += 4 * ground->rows * lsm_square(fmax(0, own->system.df / ground->rows - 0.5));
     }
@@ -56,30 +95,34 @@ static void integrate_gamma(const lsm_ground *ground, lsm_member_system *own,
                             lsm_trial_member *trial)
 {
     lsm_member *member = &trial->member;
-    double low, high, way = STEP;
+    double low, high;
+    int step = 0, turn = 1;
 
     gamma_range(ground, member, &low, &high);
-    double at = lsm_clamp(log(member->gamma), low, high);
-    double here = score_at(ground, member, own, at),
-           ahead = score_at(ground, member, own, at + way), behind;
+    walk path = walk_from(ground, member, own, lsm_clamp(log(member->gamma), low, high));
+    double here = score_at(&path, 0), ahead = score_at(&path, 1), behind;
     if (ahead < here) {
         behind = here;
         here = ahead;
-        at += way;
+        step = 1;
     } else {
         behind = ahead;
-        way = -way;
+        turn = -1;
     }
+    const double way = turn * STEP;
+    double at = path.origin + step * STEP;
     for (int steps = 0;; steps++) {
-        ahead = score_at(ground, member, own, at + way);
+        ahead = score_at(&path, step + turn);
         if (steps == MOST_STEPS || at + way < low || at + way > high ||
             (!(ahead < here) && isfinite(here))) {
             break;
         }
         behind = here;
         here = ahead;
+        step += turn;
         at += way;
     }
+    trial->squares = path.squares;
     const double bend = ahead - 2 * here + behind;
     const bool inside = ahead >= here && isfinite(bend) && bend > 0;
     const double shift = inside ? (behind - ahead) / (2 * bend) : 0;
@@ -102,12 +145,12 @@ lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
         const double opened = member->gamma;
         LSM_TRY(lsm_member_assemble(job, &pool, ground->store, member, ground->spline, NULL, &own));
         if (trial->site.family == LSM_FLAT) {
-            trial->deviance = score_at(ground, member, &own, log(member->gamma));
-            trial->squares = own.system.penalised;
+            walk path = walk_from(ground, member, &own, log(member->gamma));
+            trial->deviance = score_at(&path, 0);
+            trial->squares = path.squares;
             break;
         }
         integrate_gamma(ground, &own, trial);
-        trial->squares = own.system.penalised;
         if (member->kind != LSM_GAUSSIAN || member->gamma < 100 * opened) {
             break;
         }

@@ -165,8 +165,8 @@ static lissom_status solve_member(const lsm_job *job, void *context, size_t k)
     LSM_TRY(lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline,
                                 &self->allowance, &own->own));
     for (int tries = 0; tries < 8 && !own->factored; tries++) {
-        own->factored = lsm_member_factorise(
-            &own->member, &own->own, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));
+        own->factored = lsm_banded_factorise(
+            &own->own.system, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));
     }
     if (own->factored) {
         lsm_banded_solve(&own->own.system);

@@ -119,11 +119,12 @@ out:
     return status;
 }
 
-bool lsm_member_factorise(const lsm_member *member, lsm_member_system *self, double gamma)
+void lsm_member_climb(const lsm_member *member, const lsm_member_system *self, lsm_ladder *ladder)
 {
-    const bool solved = lsm_banded_factorise(&self->system, gamma);
-    self->system.log_det -= member->kind == LSM_SPLINE ? log(gamma) : 0;
-    return solved;
+    lsm_ladder_climb(&self->system, ladder);
+    for (size_t rung = 0; rung < LSM_RUNGS; rung++) {
+        ladder->log_det[rung] -= member->kind == LSM_SPLINE ? log(ladder->gamma[rung]) : 0;
+    }
 }
 
 double lsm_member_place(const lsm_member *member, double x, double *rate)

@@ -3,6 +3,7 @@
 #define LISSOM_SMOOTHER_AVERAGE_MEMBER_H
 
 #include "kernel/warp.h"
+#include "linalg/ladder.h"
 #include "smoother/smoother.h"
 
 #include <stdatomic.h>
@@ -46,8 +47,8 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
                                   const lsm_member *member, const lsm_member_system *like,
                                   atomic_llong *allowance, lsm_member_system *self);
 
-/* False if the system is singular. A spline's log_det is then that of a flat prior on its slope. */
-bool lsm_member_factorise(const lsm_member *member, lsm_member_system *self, double gamma);
+/* REML's terms at the ladder's gammas. A spline's log_det is that of a flat prior on its slope. */
+void lsm_member_climb(const lsm_member *member, const lsm_member_system *self, lsm_ladder *ladder);
 
 /* For a solved system, in the input's own scale. */
 lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
