@@ -29,7 +29,15 @@ lsm_colour lsm_textbook_colour(const lsm_estimate *estimate)
     const lsm_noise *noise = estimate->noise;
     const lsm_fit *fit = estimate->fit;
     if (estimate->on_working) {
-        return (lsm_colour){.sigma = noise->sigma, .nu = noise->nu};
+        /* Wandering noise is the one kind that the working rows still have. */
+        const double wandering =
+            noise->white > 0
+                ? (1 - noise->white) * fit->summary->rows / (double)noise->series_points *
+                          lsm_serial_inflation(noise->rho, (double)noise->series_points,
+                                               fit->df_squared) +
+                      noise->white
+                : 1;
+        return (lsm_colour){.sigma = noise->sigma * sqrt(wandering), .nu = noise->nu};
     }
     if (lsm_noise_is_plain(noise)) {
         return (lsm_colour){.sigma = lsm_fit_sigma(fit),

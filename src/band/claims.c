@@ -4,6 +4,7 @@
 #include "base/vector.h"
 
 enum { CENTRE, HALF, COLUMNS };
+enum { FEW_POINTS = 9 };
 
 static lissom_status find_band(const lsm_job *job, lsm_band band, lsm_matrix points,
                                lsm_matrix found)
@@ -46,6 +47,30 @@ static bool holds_a_line(const double *x, lsm_matrix band)
     return misfit(x, band, low) <= 0;
 }
 
+/* Whether the curve's band at these points, which run from 0 to 1, holds no constant or no line. */
+static lissom_status rule_out(const lsm_job *job, const lsm_axis *axis, lsm_band of_curve,
+                              lsm_matrix points, lsm_claims *self)
+{
+    lissom_status status = LISSOM_OK;
+    const double *x = points.values;
+    lsm_pool pool = {0};
+    const lsm_matrix band = lsm_matrix_new(&pool, points.rows, COLUMNS);
+    double *unbent = LSM_NEW(&pool, double, points.rows);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(find_band(job, of_curve, points, band));
+    for (size_t i = 0; i < points.rows; i++) {
+        unbent[i] = axis->width > 0
+                        ? (lsm_axis_unscale(axis, x[i]) - axis->min) / lsm_axis_range(axis)
+                        : x[i];
+    }
+    self->not_flat = misfit(x, band, 0) > 0;
+    self->not_straight = !holds_a_line(unbent, band);
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
 /* A trend ends where the band's near edge crosses 0, between two points. */
 static void find_trends(const double *x, lsm_matrix band, lsm_claims *self)
 {
@@ -82,7 +107,7 @@ lissom_status lsm_claims_make(const lsm_job *job, const lsm_axis *axis, const ls
     lsm_pool pool = {0};
     const lsm_matrix points = lsm_matrix_new(&pool, count, 1),
                      band = lsm_matrix_new(&pool, count, COLUMNS);
-    double *x = points.values, *unbent = LSM_NEW(&pool, double, count);
+    double *x = points.values;
 
     LSM_TRY(lsm_pool_check(&pool, job));
     /* Half of the points are evenly spaced, and half lie where the rows do. */
@@ -97,16 +122,16 @@ lissom_status lsm_claims_make(const lsm_job *job, const lsm_axis *axis, const ls
         .process = slope, .interval = LSM_SIMULTANEOUS, .level = LSM_CLAIM_LEVEL, .slope = 0};
     LSM_TRY(lsm_band_calibrate(job, &of_slope));
     /* A slope is rougher than its curve, so its critical value serves both. */
-    LSM_TRY(find_band(job,
-                      (lsm_band){.process = curve, .slope = LSM_NO_SLOPE, .tube = of_slope.tube},
-                      points, band));
-    self->not_flat = misfit(x, band, 0) > 0;
-    for (size_t i = 0; i < count; i++) {
-        unbent[i] = axis->width > 0
-                        ? (lsm_axis_unscale(axis, x[i]) - axis->min) / lsm_axis_range(axis)
-                        : x[i];
+    const lsm_band of_curve = {.process = curve, .slope = LSM_NO_SLOPE, .tube = of_slope.tube};
+    /* What a few of the points rule out, all of them do. */
+    double few[FEW_POINTS];
+    for (size_t k = 0; k < FEW_POINTS; k++) {
+        few[k] = x[k * (count - 1) / (FEW_POINTS - 1)];
     }
-    self->not_straight = !holds_a_line(unbent, band);
+    LSM_TRY(rule_out(job, axis, of_curve, lsm_matrix_over(few, FEW_POINTS, 1), self));
+    if (!self->not_straight) {
+        LSM_TRY(rule_out(job, axis, of_curve, points, self));
+    }
     LSM_TRY(find_band(job, of_slope, points, band));
     find_trends(x, band, self);
     self->not_flat |= self->count > 0;

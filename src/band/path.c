@@ -4,13 +4,16 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 
-enum { EVEN_STEPS = 32, NODE_STEPS = 32, MAX_DEPTH = 14 };
+enum { MOST_STEPS = 32, MAX_DEPTH = 14 };
 
 /* The angle over which a chord stands for the path; the error is under a thousandth. */
 static const double LONGEST_ARC = 0.2;
 
 /* Of a path with far more degrees of freedom than this, only a sample of stretches is measured. */
 static const double MEASURED_DF = 100;
+
+/* With fewer than this, half the steps give a critical value that is as good. */
+static const double LITTLE_DF = 16;
 
 typedef struct path {
     const lsm_process *process;
@@ -73,21 +76,23 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
 {
     lissom_status status = LISSOM_OK;
     const lsm_matrix nodes = process->summary->nodes;
-    double x[EVEN_STEPS + 1 + NODE_STEPS], lengths[EVEN_STEPS + NODE_STEPS];
+    const bool local = process->posterior != NULL;
+    const size_t each = local && process->df < LITTLE_DF ? MOST_STEPS / 2 : MOST_STEPS,
+                 count = 2 * each + 1;
+    double x[2 * MOST_STEPS + 1], lengths[2 * MOST_STEPS];
     path self = {process, slope, x, lengths};
 
     /* Even steps alone could stride over a cluster of the data. */
-    for (size_t k = 0; k <= EVEN_STEPS; k++) {
-        x[k] = (double)k / EVEN_STEPS;
+    for (size_t k = 0; k <= each; k++) {
+        x[k] = (double)k / (double)each;
     }
-    for (size_t k = 0; k < NODE_STEPS; k++) {
-        x[EVEN_STEPS + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * (size_t)NODE_STEPS)];
+    for (size_t k = 0; k < each; k++) {
+        x[each + 1 + k] = nodes.values[(2 * k + 1) * nodes.rows / (2 * each)];
     }
-    lsm_sort(sizeof x / sizeof x[0], x);
+    lsm_sort(count, x);
     *kappa0 = 0;
     const double share = MEASURED_DF / process->df;
-    const size_t count = sizeof x / sizeof x[0];
-    const bool local = process->posterior != NULL, sampled = !local && share <= 0.5;
+    const bool sampled = !local && share <= 0.5;
     if (local) {
         lsm_parallel_for(job->threads, count - 1, local_length, &self);
     }

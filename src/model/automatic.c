@@ -11,13 +11,12 @@ static lissom_status solve_average(const lsm_job *job, const lsm_inquiry *inquir
     lissom_status status = LISSOM_OK;
     const lsm_leads leads = lsm_inquiry_leads(inquiry, &inquiry->scout);
     const lsm_summary *finest = NULL;
-    double deviance = 0;
+    lsm_findings found;
 
-    if (inquiry->adapts) {
-        self->ensemble = inquiry->ensemble;
-    } else {
-        LSM_TRY(lsm_evidence_search(job, self->store, &leads, &self->ensemble, &deviance));
+    if (!inquiry->searched) {
+        LSM_TRY(lsm_evidence_search(job, self->store, &leads, &found));
     }
+    self->ensemble = inquiry->searched ? inquiry->found.ensemble : found.ensemble;
     self->pilot = self->slope_pilot = lsm_average_recipe(&self->ensemble);
     self->spec = self->pilot.spec;
     self->setting = self->pilot.setting;

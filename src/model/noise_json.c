@@ -21,6 +21,7 @@ json_t *lsm_noise_json(const lsm_noise *noise)
     if (noise->series_points > 0) {
         json = lsm_json_set(json, "neighbours", json_integer((json_int_t)noise->neighbours));
         json = lsm_json_set(json, "lag_one", json_real(noise->lag_one));
+        json = lsm_json_set(json, "white", json_real(noise->white));
     }
     if (lsm_outcomes_are_two(noise->outcomes)) {
         json = lsm_json_set(json, "outcomes",
@@ -60,6 +61,17 @@ static bool read_outcomes(json_t *json, lsm_outcomes *outcomes)
            lsm_outcomes_are_two(*outcomes);
 }
 
+static bool read_series(json_t *json, lsm_noise *noise)
+{
+    json_int_t neighbours = 0;
+    const bool whole = json_unpack(json, "{sI sF sF}", "neighbours", &neighbours, "lag_one",
+                                   &noise->lag_one, "white", &noise->white) == 0;
+
+    noise->neighbours = (size_t)neighbours;
+    return whole && neighbours >= 0 && fabs(noise->lag_one) <= 1 && noise->white >= 0 &&
+           noise->white < 1;
+}
+
 static bool read_term(json_t *json, size_t inputs, lsm_variance_term *term)
 {
     json_t *centre = NULL, *log_variance = NULL;
@@ -92,12 +104,7 @@ bool lsm_noise_read(json_t *json, size_t inputs, lsm_noise *noise)
                  json_array_size(terms) <= LSM_MAX_VARIANCE_TERMS &&
                  lsm_json_read_numbers(shape, LSM_SHAPE_POINTS, noise->shape.quantile);
     noise->series_points = (size_t)points;
-    noise->lag_one = noise->rho;
-    valid =
-        valid &&
-        json_unpack(json, "{s?I s?F}", "neighbours", &points, "lag_one", &noise->lag_one) == 0 &&
-        points >= 0 && fabs(noise->lag_one) <= 1;
-    noise->neighbours = (size_t)points;
+    valid = valid && (points == 0 || read_series(json, noise));
     for (size_t k = 0; valid && k < json_array_size(terms); k++) {
         valid = read_term(json_array_get(terms, k), inputs, &noise->variance.terms[k]);
         noise->variance.count++;

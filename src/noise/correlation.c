@@ -1,6 +1,7 @@
 /* Whether the noise is serially correlated. */
 #include "noise/noise.h"
 
+#include "noise/rival.h"
 #include "noise/rolling.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
  * Twice the log likelihood ratio at which a spline's verdict is looked into, and at which the
  * averages' verdict is believed. Independent noise passes the second in about 1 sample of 200.
  */
-static const double SUSPICION = 6, BELIEF = 8;
+static const double SUSPICION = 6, BELIEF = LSM_SERIAL_BELIEF;
 
 /* More is asked of a negative rho, which it is safe to ignore, and of runs with a scale of their
  * own. */
@@ -28,15 +29,15 @@ static lissom_status weigh_reading(const lsm_job *job, const lsm_inquiry *inquir
     lissom_status status = LISSOM_OK;
     lsm_scout scout = inquiry->scout;
     lsm_store *store = NULL;
-    lsm_ensemble ensemble;
+    lsm_findings found;
 
     LSM_TRY(lsm_series_store(job, lsm_store_frame(inquiry->raw), series, &store));
     if (fresh) {
         LSM_TRY(lsm_scout_tune(job, store, false, &scout));
     }
     const lsm_leads leads = lsm_inquiry_leads(inquiry, &scout);
-    LSM_TRY(lsm_evidence_search(job, store, &leads, &ensemble, deviance));
-    *deviance += lsm_store_exact(store)->log_det;
+    LSM_TRY(lsm_evidence_search(job, store, &leads, &found));
+    *deviance = found.deviance + lsm_store_exact(store)->log_det;
 out:
     lsm_store_free(store);
     return status;
@@ -47,7 +48,7 @@ out:
  * readings are weighed again with every curve that the automatic smoother has: no correlation, the
  * spline's rho and, if that is high, 0.6 of it on Fisher's scale.
  */
-static lissom_status confirm(const lsm_job *job, const lsm_inquiry *inquiry, lsm_series *series,
+static lissom_status confirm(const lsm_job *job, lsm_inquiry *inquiry, lsm_series *series,
                              double *evidence)
 {
     lissom_status status = LISSOM_OK;
@@ -61,7 +62,13 @@ static lissom_status confirm(const lsm_job *job, const lsm_inquiry *inquiry, lsm
         best = fmin(best, other);
     }
     *rho = 0;
-    LSM_TRY(weigh_reading(job, inquiry, series, series->within_freedom > 0, &other));
+    /* With a point for each row, this is the search that the automatic smoother needs anyway. */
+    if (series->within_freedom == 0) {
+        LSM_TRY(lsm_inquiry_search(job, inquiry));
+        other = inquiry->found.deviance;
+    } else {
+        LSM_TRY(weigh_reading(job, inquiry, series, true, &other));
+    }
     *evidence = other - best + series->scale_evidence;
     *rho = best_rho;
 out:
@@ -187,7 +194,7 @@ out:
 }
 
 /* Estimate the series' rho, and say whether to act on it. */
-static lissom_status read_series(const lsm_job *job, const lsm_inquiry *self, bool declared,
+static lissom_status read_series(const lsm_job *job, lsm_inquiry *self, bool declared,
                                  lsm_series *series, bool *believed)
 {
     lissom_status status = LISSOM_OK;
@@ -209,14 +216,16 @@ out:
     return status;
 }
 
-lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry *self)
+lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                 lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_wish wish = wishes->serial;
     const lsm_frame *frame = lsm_store_frame(self->raw);
     const bool declared = wish == LSM_ALWAYS;
     const bool has_spline = self->scout.flexible.spec.smoother == &lsm_spline;
     lsm_series series;
-    bool believed = false;
+    bool believed = false, wanders = false;
     size_t span = 0;
 
     if (wish == LSM_NEVER || (!declared && !(has_spline && lsm_inquiry_is_telling(self)))) {
@@ -238,8 +247,9 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
         LSM_TRY(lsm_inquiry_adopt(job, &series, self));
     }
     LSM_TRY(read_series(job, self, declared, &series, &believed));
-    if (has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self) &&
-        (declared || !believed)) {
+    const bool telling = has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self);
+    const bool has_rivals = telling && wishes->trusts_runs;
+    if (telling && (declared || !believed)) {
         LSM_TRY(find_rolling(job, self, points, &span));
     }
     /* Runs of half a rolling mean's span lose no detail that it kept, and are near to AR(1). */
@@ -249,9 +259,17 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry 
         LSM_TRY(lsm_series_gather(job, self->working, self->scout.tuned.df, &series));
         lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
         LSM_TRY(read_series(job, self, true, &series, &believed));
+    } else if (has_rivals) {
+        LSM_TRY(lsm_rival_wander(job, &series, believed, self, &wanders));
     }
-    if (believed) {
+    if (wanders) {
+        LSM_TRY(lsm_inquiry_wander(job, self));
+        LSM_TRY(correlate(job, lsm_store_exact(self->working)->tally, self));
+    } else if (believed) {
         LSM_TRY(adopt_and_measure(job, &series, self));
+    }
+    if (has_rivals && (wanders || believed)) {
+        LSM_TRY(lsm_rival_longer(job, self));
     }
 out:
     lsm_tally_free(&series.tally);

@@ -79,6 +79,15 @@ static void drop_working(lsm_inquiry *self)
         lsm_store_free(self->working);
     }
     self->working = NULL;
+    self->searched = false;
+}
+
+lissom_status lsm_inquiry_search(const lsm_job *job, lsm_inquiry *self)
+{
+    const lsm_leads leads = lsm_inquiry_leads(self, &self->scout);
+    const bool known = self->searched;
+    self->searched = true;
+    return known ? LISSOM_OK : lsm_evidence_search(job, self->working, &leads, &self->found);
 }
 
 static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
@@ -86,10 +95,8 @@ static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
     lissom_status status = LISSOM_OK;
     LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout));
     if (self->adapts) {
-        const lsm_leads leads = lsm_inquiry_leads(self, &self->scout);
-        double deviance = 0;
-        LSM_TRY(lsm_evidence_search(job, self->working, &leads, &self->ensemble, &deviance));
-        self->scout.best = lsm_average_recipe(&self->ensemble);
+        LSM_TRY(lsm_inquiry_search(job, self));
+        self->scout.best = lsm_average_recipe(&self->found.ensemble);
     }
     LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
 out:
@@ -256,6 +263,36 @@ out:
     return status;
 }
 
+/* The scout had taken some of the noise for curve. */
+static lissom_status survey_again(const lsm_job *job, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    LSM_TRY(take_survey(job, false, self));
+    self->noise.row_sigma *= sqrt(mean_square(&self->survey.groups[0]));
+    LSM_TRY(take_survey(job, false, self));
+out:
+    return status;
+}
+
+lissom_status lsm_inquiry_wander(const lsm_job *job, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *points = lsm_store_exact(self->working);
+    const lsm_wander wander = self->found.ensemble.members[0].wander;
+
+    self->noise.series_points = points->points;
+    self->noise.rho = wander.rho;
+    self->noise.white = wander.white;
+    /* Tied rows say nothing more of the wandering part. */
+    self->scout.nu *= (double)points->points / points->rows;
+    self->scout.best = lsm_average_recipe(&self->found.ensemble);
+    lsm_fitted_free(&self->fitted);
+    LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
+    LSM_TRY(survey_again(job, self));
+out:
+    return status;
+}
+
 lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
@@ -267,10 +304,7 @@ lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, ls
     LSM_TRY(lsm_inquiry_reach_rows(job, self, &self->fitted));
     noise->series_points = series->tally.points.count;
     noise->rho = series->tally.grain.rho;
-    /* The scout had taken some of the noise for curve. */
-    LSM_TRY(take_survey(job, false, self));
-    noise->row_sigma *= sqrt(mean_square(&self->survey.groups[0]));
-    LSM_TRY(take_survey(job, false, self));
+    LSM_TRY(survey_again(job, self));
 out:
     return status;
 }
@@ -279,7 +313,7 @@ lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout)
 {
     const lsm_groups *groups = &self->survey.groups[0];
     return (lsm_leads){scout->tuned.setting, scout->flexible.setting, scout->tuned.df, scout->sigma,
-                       groups->edge,         groups->count - 1};
+                       groups->edge,         groups->count - 1,       {0, 0}};
 }
 
 /* The degrees of freedom of the noise's scale, which each thing estimated about it wears down. */
@@ -291,7 +325,7 @@ static double freedom(const lsm_inquiry *self)
                             (lsm_square(lsm_histogram_moment(r, 2, INFINITY)) + 1e-300);
     double shares = (is_robust(self) ? 2.5 : lsm_clamp(kurtosis - 2.5, 1, 8)) +
                     lsm_variance_df(&noise->variance);
-    if (noise->series_points > 0) {
+    if (noise->series_points > 0 && !self->hedges_memory) {
         shares += 2 * (1 + noise->rho) / (1 - noise->rho);
     }
     return fmax(self->scout.nu / shares, fmin(self->scout.nu, 6));
@@ -305,7 +339,7 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     LSM_TRY(look_at_rows(job, self));
     LSM_TRY(wishes->outliers == LSM_NEVER ? lsm_inquiry_plain(job, wishes->varying, self)
                                           : lsm_inquiry_outliers(job, wishes, self));
-    LSM_TRY(lsm_inquiry_serial(job, wishes->serial, self));
+    LSM_TRY(lsm_inquiry_serial(job, wishes, self));
     if (is_robust(self)) {
         LSM_TRY(take_survey(job, true, self));
     }

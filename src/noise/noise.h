@@ -17,7 +17,7 @@ typedef enum lsm_wish { LSM_IF_FOUND, LSM_NEVER, LSM_ALWAYS } lsm_wish;
 
 typedef struct lsm_noise_wishes {
     lsm_wish varying, serial, outliers;
-    bool trusts_runs;  /* a run of far rows is part of the curve */
+    bool trusts_runs;  /* the smoother is automatic: a run of far rows is part of the curve */
     lsm_robust robust; /* if outliers are LSM_ALWAYS: the function, and its constant or 0 */
 } lsm_noise_wishes;
 
@@ -31,8 +31,10 @@ typedef struct lsm_noise {
 
     size_t series_points; /* 0 unless the noise is serial */
     double rho;           /* of the AR(1) model of those points */
-    size_t neighbours;    /* the values, or runs of them, among which the next was measured */
-    double lag_one;       /* the correlation of neighbouring residuals */
+    double
+        white; /* the share of white noise beside it, if the average's members take it so; or 0 */
+    size_t neighbours; /* the values, or runs of them, among which the next was measured */
+    double lag_one;    /* the correlation of neighbouring residuals */
 
     lsm_robust robust;
     bool scale_is_local; /* the robust scale follows the variance function */
@@ -69,7 +71,9 @@ typedef struct lsm_inquiry {
     /* A curve with a sharp feature leaves residuals that pass for noise, unless the scout can
      * adapt. */
     bool adapts;
-    lsm_ensemble ensemble; /* if it does: the average on the working rows */
+    bool searched;      /* it does, or the next was wanted for another reason */
+    lsm_findings found; /* the average on the working rows */
+    bool hedges_memory; /* its band allows for the error in rho */
 
     lsm_variance weighted_by;
     lsm_guide guide;
@@ -107,7 +111,17 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
                                    lsm_inquiry *self);
 
 /* Go on with a series as the working rows, where that is wished or where correlation is found. */
-lissom_status lsm_inquiry_serial(const lsm_job *job, lsm_wish wish, lsm_inquiry *self);
+lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                 lsm_inquiry *self);
+
+/* Twice the log likelihood ratio at which the averages' verdict of serial noise is believed. */
+#define LSM_SERIAL_BELIEF 8.0
+
+/* Find the average on the working rows, unless it is known. */
+lissom_status lsm_inquiry_search(const lsm_job *job, lsm_inquiry *self);
+
+/* Go on with the wandering noise that the average's members have. */
+lissom_status lsm_inquiry_wander(const lsm_job *job, lsm_inquiry *self);
 
 /* Go on with a series as the working rows. */
 lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self);

@@ -192,7 +192,8 @@ static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const 
         const double up = trials[ZERO + 1].value - found.value,
                      down = trials[ZERO - 1].value - found.value;
         if (lsm_square(up - down) < 8 * 3 * (up + down)) {
-            self->tally.grain.rho = 0;
+            self->tally.grain.rho =
+                up + down > 0 ? tanh(grid[ZERO + 1] * (down - up) / (2 * (up + down))) : 0;
             goto out;
         }
     }

@@ -65,7 +65,8 @@ static double score_at(walk *self, int step)
         fmax(0, log(lsm_square(ground->leads->sigma) / variance + LSM_TINY_LOSS) - 1);
     double score = (ground->rows - 1) * log(variance) + log_det + 3 * swallowed;
     /* So is one that nearly interpolates; the determinant shows cheaply when that could be. */
-    if (log_det > ground->rows && 2 * (double)own->basis.size > ground->rows &&
+    if (log_det - own->wander_log_det > ground->rows &&
+        2 * (double)own->basis.size > ground->rows &&
         lsm_banded_factorise(&own->system, exp(log_gamma))) {
         lsm_banded_solve(&own->system);
         score += 4 * ground->rows * lsm_square(fmax(0, own->system.df / ground->rows - 0.5));
@@ -143,7 +144,8 @@ lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
     LSM_TRY(lsm_job_report(job, "averaging"));
     for (int round = 0; round < 3; round++) {
         const double opened = member->gamma;
-        LSM_TRY(lsm_member_assemble(job, &pool, ground->store, member, ground->spline, NULL, &own));
+        LSM_TRY(
+            lsm_member_assemble(job, &pool, ground->store, member, &ground->spline, NULL, &own));
         if (trial->site.family == LSM_FLAT) {
             walk path = walk_from(ground, member, &own, log(member->gamma));
             trial->deviance = score_at(&path, 0);
@@ -159,6 +161,72 @@ lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
 out:
     lsm_pool_free(&pool);
     return status;
+}
+
+/* Wandering noise leaves less detail in the curve, and makes a spline's cost the cube of its knots.
+ */
+double lsm_evidence_spacing(const lsm_leads *leads, lsm_wander wander)
+{
+    const double scouts = leads->spline.bandwidth[0];
+    return (wander.white > 0 ? 2 : 1) * lsm_clamp(scouts / 2, fmin(scouts, 1.0 / 512), 1.0 / 64);
+}
+
+lissom_status lsm_evidence_ground(const lsm_job *job, lsm_pool *pool, lsm_store *store,
+                                  const lsm_leads *leads, const lsm_member *spline,
+                                  lsm_ground *ground)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_banded *sums = &ground->spline.system;
+    const lsm_summary *whole = NULL;
+
+    *ground = (lsm_ground){.store = store, .leads = leads};
+    LSM_TRY(lsm_member_assemble(job, pool, store, spline, NULL, NULL, &ground->spline));
+    LSM_TRY(lsm_store_summary(job, store, (double[]){1}, &whole));
+    ground->rows = whole->rows;
+    ground->weight = sums->weight;
+    ground->response_variance =
+        fmax(0, sums->squares - lsm_square(sums->total) / sums->weight) / sums->weight;
+out:
+    return status;
+}
+
+lissom_status lsm_evidence_probe(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                 lsm_wander wander, lsm_probe *probe)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    lsm_ground ground;
+
+    for (size_t k = 0; k < probe->count; k++) {
+        lsm_member *member = &probe->trials[k].member;
+        member->wander = wander;
+        if (member->kind == LSM_SPLINE) {
+            const double spacing = lsm_evidence_spacing(leads, wander);
+            member->gamma *= pow(spacing / member->bandwidth, 3);
+            member->bandwidth = spacing;
+        }
+    }
+    LSM_TRY(lsm_evidence_ground(job, &pool, store, leads, &probe->trials[0].member, &ground));
+    probe->weight = ground.weight;
+    for (size_t k = 0; k < probe->count; k++) {
+        if (k > 0 && probe->trials[k].site.family == LSM_ROUGH) {
+            probe->trials[k] = probe->trials[0];
+        } else {
+            LSM_TRY(lsm_evidence_weigh(job, &ground, &probe->trials[k]));
+        }
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+double lsm_probe_deviance(const lsm_probe *self)
+{
+    double least = INFINITY;
+    for (size_t k = 0; k < self->count; k++) {
+        least = fmin(least, self->trials[k].deviance);
+    }
+    return least;
 }
 
 /* Like trials lie together in this order, so that evenly spaced draws cover the kinds evenly. */

@@ -16,13 +16,8 @@ typedef struct lsm_leads {
     double df, sigma;             /* of the first */
     const double *quantiles;      /* of the input, at even steps, without its ends */
     size_t quantile_count;
+    lsm_wander wander; /* how the members take the noise */
 } lsm_leads;
-
-/* `deviance` is minus twice the log of the whole evidence, on the scale of REML's score. */
-lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
-                                  lsm_ensemble *ensemble, double *deviance);
-
-/* The rest serves the files of the search. */
 
 typedef enum lsm_family {
     LSM_FLAT,
@@ -52,13 +47,49 @@ typedef struct lsm_trial_member {
     lsm_member *drawn; /* its place in the ensemble, if it has one */
 } lsm_trial_member;
 
+enum { LSM_PROBE_SPLINES = 2 };
+
+/* A few trials of a search, by which another reading of the noise can be tried cheaply. */
+typedef struct lsm_probe {
+    size_t count;
+    lsm_trial_member
+        trials[LSM_PROBE_SPLINES + 1]; /* the plain spline, the best spline, the best of the rest */
+    double weight;                     /* of the rows, for a constant under that noise */
+} lsm_probe;
+
+/* That of its best trial. */
+double lsm_probe_deviance(const lsm_probe *self);
+
+typedef struct lsm_findings {
+    lsm_ensemble ensemble;
+    double deviance; /* minus twice the log of the whole evidence, on the scale of REML's score */
+    lsm_probe probe;
+} lsm_findings;
+
+lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                  lsm_findings *found);
+
+/* Weigh a probe's trials again, under this noise. */
+lissom_status lsm_evidence_probe(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                 lsm_wander wander, lsm_probe *probe);
+
+/* The rest serves the files of the search. */
+
 /* What every trial of one search shares. */
 typedef struct lsm_ground {
     lsm_store *store;
     const lsm_leads *leads;
-    const lsm_member_system *spline;
+    lsm_member_system spline;
     double rows, weight, response_variance;
 } lsm_ground;
+
+/* Of the splines' knots, under this noise. */
+double lsm_evidence_spacing(const lsm_leads *leads, lsm_wander wander);
+
+/* Lay the ground in `pool`, with the sums of a spline that the others can share. */
+lissom_status lsm_evidence_ground(const lsm_job *job, lsm_pool *pool, lsm_store *store,
+                                  const lsm_leads *leads, const lsm_member *spline,
+                                  lsm_ground *ground);
 
 /* Find a trial's best gamma, from the one that it has, and its deviance. */
 lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,

@@ -87,6 +87,7 @@ static bool place(const lattice *self, const lsm_site *site, lsm_trial_member *t
         .site = *site, .member = base->member, .prior = site->stage > 0 ? base->prior : 0};
     if (family <= LSM_STRAIGHT) {
         *member = (lsm_member){.kind = LSM_LINE,
+                               .wander = leads->wander,
                                .bandwidth = 0.3,
                                .gamma = family == LSM_FLAT ? 1e-12 / self->ground.weight : 1};
     }
@@ -319,41 +320,46 @@ static bool stage_pays(const lattice *self, size_t stage)
            best[LSM_WARPED_ROUGH]->deviance < self->settled[stage][1].deviance + 4;
 }
 
+static lsm_probe choose_probe(const lattice *self)
+{
+    const lsm_trial_member *plain = trial_at(self, 0), *other = plain;
+    while (plain->site.family != LSM_ROUGH) {
+        plain++;
+    }
+    const lsm_trial_member *spline = plain;
+    for (size_t i = 0; i < self->trials.count; i++) {
+        const lsm_trial_member *trial = trial_at(self, i);
+        const lsm_trial_member **best = trial->member.kind == LSM_SPLINE ? &spline : &other;
+        *best = trial->deviance < (*best)->deviance ? trial : *best;
+    }
+    return (lsm_probe){LSM_PROBE_SPLINES + 1, {*plain, *spline, *other}, self->ground.weight};
+}
+
 lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
-                                  lsm_ensemble *ensemble, double *deviance)
+                                  lsm_findings *found)
 {
     lissom_status status = LISSOM_OK;
     lattice self = {.sites = lsm_index_start(SITE_WIDTH),
                     .trials = {.size = sizeof(lsm_trial_member)},
                     .step = lsm_clamp(1.2 / sqrt(leads->df), 0.08, 0.42),
-                    .spacing = lsm_clamp(leads->spline.bandwidth[0] / 2,
-                                         fmin(leads->spline.bandwidth[0], 1.0 / 512), 1.0 / 64)};
+                    .spacing = lsm_evidence_spacing(leads, leads->wander)};
     /* Fits with much detail are dear, and leave less to average over. */
     const size_t budget = (size_t)(BUDGET / sqrt(fmax(1, leads->df / 40)));
     const double gaussian = fmin(leads->gaussian.bandwidth[0], 0.6);
     lsm_member *rough = &self.settled[0][1].member;
-    lsm_member_system spline;
     lsm_pool pool = {0};
 
     self.settled[0][0].member =
         (lsm_member){.kind = LSM_GAUSSIAN,
+                     .wander = leads->wander,
                      .bandwidth = gaussian,
                      .gamma = fmin(leads->gaussian.gamma, 100 / lsm_square(leads->sigma + 1e-7))};
     *rough = (lsm_member){.kind = LSM_SPLINE,
+                          .wander = leads->wander,
                           .bandwidth = self.spacing,
                           .gamma = leads->spline.gamma *
                                    pow(self.spacing / leads->spline.bandwidth[0], 3)};
-    LSM_TRY(lsm_member_assemble(job, &pool, store, rough, NULL, NULL, &spline));
-    const lsm_banded *sums = &spline.system;
-    const lsm_summary *whole = NULL;
-    LSM_TRY(lsm_store_summary(job, store, (double[]){1}, &whole));
-    self.ground = (lsm_ground){
-        store,
-        leads,
-        &spline,
-        whole->rows,
-        sums->weight,
-        fmax(0, sums->squares - lsm_square(sums->total) / sums->weight) / sums->weight};
+    LSM_TRY(lsm_evidence_ground(job, &pool, store, leads, rough, &self.ground));
 
     for (int family = 0; family < LSM_WARPED_SMOOTH; family++) {
         propose(&self, (lsm_site){.family = family}, NULL);
@@ -367,8 +373,9 @@ lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const ls
         }
         LSM_TRY(explore(job, &self, (double)stage, stage == 0 ? budget : budget / 2));
     }
-    *deviance = lsm_evidence_draw(self.trials.items, self.trials.count, ensemble);
-    if (!isfinite(*deviance)) {
+    found->probe = choose_probe(&self);
+    found->deviance = lsm_evidence_draw(self.trials.items, self.trials.count, &found->ensemble);
+    if (!isfinite(found->deviance)) {
         status =
             lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "no curve could be fitted to these rows");
     }

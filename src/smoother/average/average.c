@@ -5,7 +5,7 @@
  * held fixed it is also a linear smoother, which the textbook bands use.
  */
 #include "base/vector.h"
-#include "smoother/average/member.h"
+#include "smoother/average/bumps.h"
 
 /*
  * A member's posterior variance is its sampling variance, about four fifths of it, and an allowance
@@ -25,6 +25,7 @@ typedef struct solved {
     lsm_member member;
     lsm_member_system own;
     bool factored;
+    double scale; /* its noise's variance over the average's, if it reads the noise otherwise */
 } solved;
 
 typedef struct average {
@@ -32,6 +33,8 @@ typedef struct average {
     lsm_pool pool;
     lsm_store *store;
     double variance; /* of the noise */
+    lsm_wander wander;
+    lsm_bumps bumps;
     size_t count;
     solved members[LSM_MAX_MEMBERS];
     lsm_member_system spline; /* whose sums the splines share */
@@ -60,14 +63,17 @@ static lsm_posterior posterior(const lsm_fit *fit, double x, bool slope, double 
     }
     for (size_t k = 0; k < self->count; k++) {
         const double weight = self->members[k].member.band_weight;
+        const double scale = self->members[k].scale, within = WITHIN * scale;
         const double gap = each[k].mean - sum.mean, turn = each[k].change - sum.change;
-        sum.variance += weight * (WITHIN * each[k].variance + BETWEEN * gap * gap / self->variance);
-        sum.missed += weight * each[k].missed;
+        sum.variance += weight * (within * each[k].variance + BETWEEN * gap * gap / self->variance);
+        sum.missed += weight * scale * each[k].missed;
         sum.change_variance +=
-            weight * (WITHIN * each[k].change_variance + BETWEEN * turn * turn / self->variance);
+            weight * (within * each[k].change_variance + BETWEEN * turn * turn / self->variance);
         sum.covariance +=
-            weight * (WITHIN * each[k].covariance + BETWEEN * gap * turn / self->variance);
+            weight * (within * each[k].covariance + BETWEEN * gap * turn / self->variance);
     }
+    /* A step is asked for by the tube formula, which reads no missed variance. */
+    sum.missed += slope || step != 0 ? 0 : lsm_bumps_at(&self->bumps, x, BETWEEN);
     return sum;
 }
 
@@ -100,20 +106,18 @@ static lissom_status add_member(const lsm_job *job, const lsm_fit *fit, const so
     const lsm_banded *system = &self->own.system;
     const size_t nodes = out->rows.values != NULL ? out->rows.rows : 0;
     lsm_pool pool = {0};
-    double *u = LSM_NEW(&pool, double, nodes), phi[LSM_WIDEST_BAND], rate;
+    double *u = LSM_NEW(&pool, double, nodes), phi[LSM_WIDEST_BAND], rate = 1;
     double *row = nodes > 0 ? lsm_banded_room(&pool, system, 1) : NULL;
     lsm_local_design design;
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t node = 0; node < nodes; node++) {
-        u[node] = lsm_member_place(&self->member, fit->summary->nodes.values[node], &rate);
-    }
     if (nodes > 0) {
-        LSM_TRY(lsm_local_design_fill(job, &pool, basis, fit->summary, u, &design));
+        LSM_TRY(lsm_member_design(job, &pool, &self->member, &self->own, fit->summary, &design));
     }
     for (size_t i = 0; i < points.rows; i++) {
-        const double place = lsm_member_place(&self->member, points.values[i], &rate);
-        const double weight = self->member.weight * (slope ? rate : 1);
+        const double place =
+            lsm_member_place(&self->member, points.values[i], slope ? &rate : NULL);
+        const double weight = self->member.weight * rate;
         const size_t first = basis->first(basis, place);
         basis->values(basis, first, 1, &place, slope, phi);
         if (out->values != NULL) {
@@ -127,6 +131,24 @@ static lissom_status add_member(const lsm_job *job, const lsm_fit *fit, const so
     }
 out:
     lsm_pool_free(&pool);
+    return status;
+}
+
+/* Rows are taken against the summary's weights, so they must carry the rest of the noise's
+ * precision. */
+static lissom_status decorrelate(const lsm_job *job, const average *self, lsm_matrix rows)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *summary = self->fit.summary;
+
+    LSM_TRY(lsm_wander_whiten(job, self->wander, summary, LSM_AS_IS, rows));
+    LSM_TRY(lsm_wander_whiten(job, self->wander, summary, LSM_TRANSPOSED, rows));
+    for (size_t i = 0; i < rows.columns; i++) {
+        for (size_t node = 0; node < rows.rows; node++) {
+            LSM_AT(rows, node, i) /= lsm_square(summary->roots[node]);
+        }
+    }
+out:
     return status;
 }
 
@@ -145,6 +167,9 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
         if (self->members[k].member.weight > 0) {
             LSM_TRY(add_member(job, fit, &self->members[k], points, slope != LSM_NO_SLOPE, out));
         }
+    }
+    if (out->rows.values != NULL && self->wander.rho != 0) {
+        LSM_TRY(decorrelate(job, self, lsm_columns(out->rows, 0, points.rows)));
     }
 out:
     return status;
@@ -202,13 +227,45 @@ static lissom_status drop_singular(const lsm_job *job, average *self)
     return LISSOM_OK;
 }
 
+/* The variance of the curve along the range, less what the noise alone would give it. */
+static double relief(const average *self)
+{
+    enum { PLACES = 16 };
+    double values[PLACES] = {0}, mean = 0, squares = 0;
+
+    for (size_t j = 0; j < PLACES; j++) {
+        for (const solved *own = self->members; own < self->members + self->count; own++) {
+            if (own->member.weight > 0) {
+                values[j] += own->member.weight *
+                             lsm_member_value(&own->member, &own->own, ((double)j + 0.5) / PLACES);
+            }
+        }
+        mean += values[j] / PLACES;
+    }
+    for (size_t j = 0; j < PLACES; j++) {
+        squares += lsm_square(values[j] - mean) / PLACES;
+    }
+    return squares - (self->fit.df - 1) * self->variance / self->fit.summary->weight;
+}
+
+/* The members are in the lattice's order, so the one at the middle of their weight is typical. */
+static lissom_status weigh_bumps(const lsm_job *job, average *self)
+{
+    const solved *base = self->members;
+    for (double passed = base->member.weight;
+         passed < 0.49 && base + 1 < self->members + self->count; passed += base->member.weight) {
+        base++;
+    }
+    return lsm_bumps_weigh(job, self->fit.summary, &base->member, &base->own, relief(self),
+                           self->variance, &self->bumps);
+}
+
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
                               const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
     average *self = LSM_NEW_OWNER(average);
 
-    (void)accuracy;
     *fit = (lsm_fit *)self;
     if (self == NULL) {
         return lsm_fail_memory(job->error);
@@ -235,9 +292,19 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
         self->fit.df += own->member.weight * own->own.system.df;
         self->fit.rss += own->member.weight * own->own.system.rss;
         self->fit.penalised += own->member.weight * own->own.system.penalised;
+        self->wander = own->member.weight > 0 ? own->member.wander : self->wander;
     }
     self->fit.rank = self->count;
     self->variance = fmax(1e-200, self->fit.penalised / (self->fit.summary->rows - 1));
+    for (solved *own = self->members; own < self->members + self->count; own++) {
+        own->scale =
+            lsm_wander_equals(own->member.wander, self->wander)
+                ? 1
+                : own->own.system.penalised / (self->fit.summary->rows - 1) / self->variance;
+    }
+    if (accuracy != LSM_FOR_TUNING) {
+        LSM_TRY(weigh_bumps(job, self));
+    }
 out:
     return status;
 }

@@ -7,6 +7,9 @@
 /* How far above a member's gamma its features stay accurate. */
 static const double HEADROOM = 10;
 
+/* The bumps that the band allows for need cells as fine as this. */
+static const double WIDEST_CELL = 1.0 / 16;
+
 typedef struct need {
     const lsm_member *member;
     double width; /* of a cell where the rate is 1 */
@@ -34,16 +37,56 @@ static double widest_cell(const void *context, double from, double to)
     return widest;
 }
 
+/* Wandering noise needs every point. Only a model that was tampered with can lack them. */
+static lissom_status every_point(const lsm_job *job, lsm_store *store, lsm_wander wander,
+                                 const lsm_summary **summary)
+{
+    *summary = lsm_store_exact(store);
+    return *summary != NULL && (wander.white > 0 || (*summary)->rows == (double)(*summary)->points)
+               ? LISSOM_OK
+               : lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "the noise does not suit the rows");
+}
+
 lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensemble,
                                    lsm_store *store, const lsm_summary **summary)
 {
-    double finest = 1;
+    double finest = WIDEST_CELL;
     for (const lsm_member *member = ensemble->members; member < ensemble->members + ensemble->count;
          member++) {
+        if (member->wander.rho != 0) {
+            return every_point(job, store, member->wander, summary);
+        }
         const need own = need_of(member, (double)lsm_store_frame(store)->rows);
         finest = fmin(finest, member->kind == LSM_GAUSSIAN ? widest_cell(&own, 0, 1) : own.width);
     }
     return lsm_summary_finest(job, store, finest, summary);
+}
+
+/* Make the system of a basis that sees the summary's nodes at `u`. */
+static lissom_status gather(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
+                            const double *u, lsm_wander wander, atomic_llong *allowance,
+                            lsm_member_system *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool passing = {0};
+    lsm_local_design design;
+
+    const long long entries = (long long)self->basis.size *
+                              (long long)(wander.rho != 0 ? LSM_WIDEST_BAND : self->basis.width);
+    if (allowance != NULL && atomic_fetch_sub(allowance, entries) < entries) {
+        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
+                         "the members of the average are far narrower than the data can bear"));
+    }
+    self->wander = wander;
+    self->wander_log_det = 0;
+    LSM_TRY(lsm_local_design_fill(job, &passing, &self->basis, summary, u, &design));
+    LSM_TRY(wander.rho == 0
+                ? lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system)
+                : lsm_wander_gather(job, pool, wander, &self->basis, summary, &design,
+                                    &self->system, &self->wander_log_det));
+out:
+    lsm_pool_free(&passing);
+    return status;
 }
 
 static lissom_status assemble_gaussian(const lsm_job *job, lsm_pool *pool, lsm_store *store,
@@ -55,21 +98,16 @@ static lissom_status assemble_gaussian(const lsm_job *job, lsm_pool *pool, lsm_s
     const need own = need_of(member, weight);
     const lsm_summary *summary = NULL;
     lsm_pool passing = {0};
-    lsm_local_design design;
 
-    LSM_TRY(lsm_summary_mix(job, &passing, store, widest_cell, &own, &summary));
+    LSM_TRY(member->wander.rho != 0
+                ? every_point(job, store, member->wander, &summary)
+                : lsm_summary_mix(job, &passing, store, widest_cell, &own, &summary));
     double *u = LSM_NEW(&passing, double, summary->nodes.rows);
     LSM_TRY(lsm_pool_check(&passing, job));
     lsm_warp_apply(&member->warp, summary->nodes.rows, summary->nodes.values, u);
     LSM_TRY(lsm_gaussian_grid(job, pool, summary, u, member->bandwidth, member->gamma * weight,
                               &self->basis));
-    const long long entries = (long long)self->basis.size * (long long)self->basis.width;
-    if (allowance != NULL && atomic_fetch_sub(allowance, entries) < entries) {
-        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC,
-                         "the members of the average are far narrower than the data can bear"));
-    }
-    LSM_TRY(lsm_local_design_fill(job, &passing, &self->basis, summary, u, &design));
-    LSM_TRY(lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system));
+    LSM_TRY(gather(job, pool, summary, u, member->wander, allowance, self));
 out:
     lsm_pool_free(&passing);
     return status;
@@ -82,24 +120,25 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
     lissom_status status = LISSOM_OK;
     const bool spline = member->kind == LSM_SPLINE;
     const lsm_summary *summary = NULL;
-    lsm_local_design design;
 
     if (member->kind == LSM_GAUSSIAN) {
         return assemble_gaussian(job, pool, store, member, allowance, self);
     }
-    if (spline && like != NULL && like->basis.scale == member->bandwidth) {
+    if (spline && like != NULL && like->basis.scale == member->bandwidth &&
+        lsm_wander_equals(like->wander, member->wander)) {
         *self = *like;
         lsm_banded_detach(pool, &self->system);
     } else {
-        LSM_TRY(
-            lsm_store_summary(job, store, (double[]){spline ? member->bandwidth : 1}, &summary));
+        LSM_TRY(member->wander.rho != 0
+                    ? every_point(job, store, member->wander, &summary)
+                    : lsm_store_summary(job, store, (double[]){spline ? member->bandwidth : 1},
+                                        &summary));
         self->basis = lsm_line_basis(member->bandwidth);
         if (spline) {
             LSM_TRY(lsm_hermite_knots(job, pool, summary, member->bandwidth, &self->basis));
         }
-        LSM_TRY(lsm_local_design_fill(job, pool, &self->basis, summary, summary->nodes.values,
-                                      &design));
-        LSM_TRY(lsm_local_gather(job, pool, &self->basis, summary, &design, &self->system));
+        LSM_TRY(gather(job, pool, summary, summary->nodes.values, member->wander,
+                       member->wander.rho != 0 ? allowance : NULL, self));
     }
     if (spline) {
         const size_t intervals = self->basis.size / 2 - 1;
@@ -123,26 +162,55 @@ void lsm_member_climb(const lsm_member *member, const lsm_member_system *self, l
 {
     lsm_ladder_climb(&self->system, ladder);
     for (size_t rung = 0; rung < LSM_RUNGS; rung++) {
-        ladder->log_det[rung] -= member->kind == LSM_SPLINE ? log(ladder->gamma[rung]) : 0;
+        ladder->log_det[rung] +=
+            self->wander_log_det - (member->kind == LSM_SPLINE ? log(ladder->gamma[rung]) : 0);
     }
 }
 
 double lsm_member_place(const lsm_member *member, double x, double *rate)
 {
     double u = x;
-    *rate = 1;
-    if (member->kind == LSM_GAUSSIAN && member->warp.count > 0) {
+    const bool warped = member->kind == LSM_GAUSSIAN && member->warp.count > 0;
+    if (warped) {
         lsm_warp_apply(&member->warp, 1, &x, &u);
-        *rate = lsm_warp_rate(&member->warp, x, x);
+    }
+    if (rate != NULL) {
+        *rate = warped ? lsm_warp_rate(&member->warp, x, x) : 1;
     }
     return u;
+}
+
+double lsm_member_value(const lsm_member *member, const lsm_member_system *self, double x)
+{
+    double phi[LSM_WIDEST_BAND];
+    const double u = lsm_member_place(member, x, NULL);
+    const size_t first = self->basis.first(&self->basis, u);
+
+    self->basis.values(&self->basis, first, 1, &u, false, phi);
+    return self->system.intercept +
+           lsm_dot(self->basis.width, phi, self->system.coefficients + first);
+}
+
+lissom_status lsm_member_design(const lsm_job *job, lsm_pool *pool, const lsm_member *member,
+                                const lsm_member_system *self, const lsm_summary *summary,
+                                lsm_local_design *design)
+{
+    lissom_status status = LISSOM_OK;
+    double *u = LSM_NEW(pool, double, summary->nodes.rows);
+
+    LSM_TRY(lsm_pool_check(pool, job));
+    lsm_warp_apply(member->kind == LSM_GAUSSIAN ? &member->warp : &(lsm_warp){0},
+                   summary->nodes.rows, summary->nodes.values, u);
+    LSM_TRY(lsm_local_design_fill(job, pool, &self->basis, summary, u, design));
+out:
+    return status;
 }
 
 lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
                                    double x, bool slope, double step)
 {
-    double rate;
-    const double u = lsm_member_place(member, x, &rate);
+    double rate = 1;
+    const double u = lsm_member_place(member, x, slope || step != 0 ? &rate : NULL);
     const lsm_posterior at =
         lsm_local_posterior(&self->basis, &self->system, u, slope, step * rate);
     if (!slope || rate == 1) {

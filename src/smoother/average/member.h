@@ -4,6 +4,7 @@
 
 #include "kernel/warp.h"
 #include "linalg/ladder.h"
+#include "smoother/average/wander.h"
 #include "smoother/smoother.h"
 
 #include <stdatomic.h>
@@ -20,6 +21,7 @@ typedef struct lsm_member {
     double bandwidth; /* for a spline, its knots' spacing; for a line, the input's spread */
     double gamma;
     double weight, band_weight; /* in the curve, and in its variance */
+    lsm_wander wander;          /* the same for all that have weight in the curve */
 } lsm_member;
 
 enum { LSM_MAX_MEMBERS = 64 };
@@ -32,6 +34,8 @@ typedef struct lsm_ensemble {
 typedef struct lsm_member_system {
     lsm_local_basis basis;
     lsm_banded system;
+    lsm_wander wander;
+    double wander_log_det;
 } lsm_member_system;
 
 /* The finest summary that any member draws on. */
@@ -40,8 +44,9 @@ lissom_status lsm_ensemble_summary(const lsm_job *job, const lsm_ensemble *ensem
 
 /*
  * Gather a member's system in `pool`, accurate up to some times its gamma. A spline shares the sums
- * of `like`, another with the same knots, unless that is NULL. A Gaussian draws the entries of its
- * band from `allowance`, unless that is NULL, and fails before it takes more than is left.
+ * of `like`, if it has the same knots and noise; it may be NULL. A Gaussian, or a member with noise
+ * of its own, draws the entries of its band from `allowance`, unless that is NULL, and fails before
+ * it takes more than is left.
  */
 lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store *store,
                                   const lsm_member *member, const lsm_member_system *like,
@@ -54,7 +59,16 @@ void lsm_member_climb(const lsm_member *member, const lsm_member_system *self, l
 lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
                                    double x, bool slope, double step);
 
-/* Where the member's basis sees x, and the rate at which that moves with x. */
+/* The posterior's mean alone. */
+double lsm_member_value(const lsm_member *member, const lsm_member_system *self, double x);
+
+/* The member's features at the nodes of a summary that is fine enough for it. */
+lissom_status lsm_member_design(const lsm_job *job, lsm_pool *pool, const lsm_member *member,
+                                const lsm_member_system *self, const lsm_summary *summary,
+                                lsm_local_design *design);
+
+/* Where the member's basis sees x, and, unless `rate` is NULL, the rate at which that moves with x.
+ */
 double lsm_member_place(const lsm_member *member, double x, double *rate);
 
 extern const lsm_smoother lsm_average;
