@@ -17,6 +17,7 @@
 #include <lissom/plugin.h>
 #include <lissom/result.h>
 #include <lissom/status.h>
+#include <lissom/stop.h>
 
 #define LISSOM_VERSION "0.1.0"
 
