@@ -141,7 +141,7 @@ def on_axis(column: Column) -> NDArray[Any]:
 def name_axis(axis: Axis, name: str, time: Time = Time.NONE) -> None:
     axis.set_label_text(f"{name} (UTC)" if time == Time.UTC else name, parse_math=False)
     if time:
-        locator = dates.AutoDateLocator()  # type: ignore[no-untyped-call]
+        locator = dates.AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         concise = dates.ConciseDateFormatter(locator)  # type: ignore[no-untyped-call]
         if time == Time.OF_DAY:
             concise.show_offset, concise.zero_formats = False, concise.formats

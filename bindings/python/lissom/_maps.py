@@ -78,8 +78,9 @@ def draw_surface(scene: Scene, given: object) -> list[Axes]:
     shade = half_width if scene.band_name else fit
     scale = ScalarMappable(Normalize(np.nanmin(shade), np.nanmax(shade)), colormaps["viridis"])
     ax.plot_surface(a, b, fit, facecolors=scale.to_rgba(shade), shade=False, linewidth=0, alpha=0.9)
+    ax.computed_zorder = False  # Otherwise the surface hides every dot, even those above it.
     for places, style in _dots(scene)[:1]:
-        ax.scatter(*places, **style)
+        ax.scatter(*places, **style, zorder=3)
     _name_axes(ax, scene)
     name_axis(ax.zaxis, scene.quantity)
     title = f"half-width of the {scene.band_name}" if scene.band_name else scene.quantity

@@ -37,6 +37,9 @@ def draw(
         terms = model.additive and inputs > 1 and style is None and not scenes[0].is_slope
         axes = new_axes(given, inputs)
         _draw_panels(axes, scenes, terms, model.by)
+        if len(scenes) <= _MOST_BANDS:
+            title = model.by and ", ".join(filter(None, [model.by, scenes[0].band_name]))
+            _add_legend(axes[0], title, below=given is None)
     if given is None:
         caption = model.describe(Format.CAPTION)
         axes[0].figure.suptitle(caption, size="medium", color="0.35", wrap=True, parse_math=False)
@@ -59,11 +62,22 @@ def _draw_panels(axes: list[Axes], scenes: list[Scene], terms: bool, by: str | N
         name_axis(ax.yaxis, f"effect on {first.model.response}" if terms else first.quantity)
         if first.is_slope or terms:
             ax.axhline(0, color="0.4", linewidth=0.8, linestyle="--", zorder=1)
-    if few:
-        title = None if by is None else ", ".join(filter(None, [by, first.band_name]))
-        legend = axes[0].legend(title=title, fontsize="small", title_fontsize="small")
-        for text in (*legend.get_texts(), legend.get_title()):
-            text.set_parse_math(False)
+
+
+def _add_legend(ax: Axes, title: str | None, below: bool) -> None:
+    """Below a figure of our own, where it hides nothing; otherwise within the axes."""
+    entries = {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
+    place: dict[str, Any] = {"loc": "outside lower center", "ncols": 6, "frameon": False}
+    legend = (ax.figure if below else ax).legend(
+        entries.values(),
+        entries.keys(),
+        title=title,
+        fontsize="small",
+        title_fontsize="small",
+        **(place if below else {}),
+    )
+    for text in (*legend.get_texts(), legend.get_title()):
+        text.set_parse_math(False)
 
 
 def _draw_curve(
