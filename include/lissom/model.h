@@ -69,6 +69,18 @@ LISSOM_API lissom_status lissom_model_rows(const lissom_model *model, const liss
                                            const lissom_data *at, const lissom_options *options,
                                            double *rows, lissom_error *error);
 
+/**
+ * For the smoother "lssvm", the solution of its linear system with the rows' final weights: the fit
+ * at x is b plus the sum of alpha[i] K(x, x_i) over the rows of `data`, which are those that were
+ * fitted, in any order. A dropped row gets 0.
+ *
+ * Past 5,000 rows, alpha[i] is gamma w[i] times the residual, so gamma magnifies the fit's
+ * rounding.
+ */
+LISSOM_API lissom_status lissom_model_dual(const lissom_model *model, const lissom_data *data,
+                                           const lissom_options *options, double *alpha, double *b,
+                                           lissom_error *error);
+
 typedef enum lissom_format {
     LISSOM_FORMAT_TEXT,   /**< A few lines for a person. */
     LISSOM_FORMAT_JSON,   /**< One object for a program. */

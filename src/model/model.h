@@ -68,6 +68,10 @@ lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self);
 /* Multiply the weights of a block by the robust weights that the model gives them. */
 lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block);
 
+/* A data error unless these are the rows that were fitted, in some order. */
+lissom_status lsm_model_check_rows(const lsm_job *job, const lsm_frame *fitted,
+                                   const lissom_data *data);
+
 /* In the user's units. */
 double lsm_model_bandwidth(const lissom_model *self, size_t input);
 double lsm_model_gamma(const lissom_model *self);

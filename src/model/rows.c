@@ -22,8 +22,8 @@ static lissom_status other_data(const lsm_job *job)
                     "these are not the inputs and weights that the model was fitted to");
 }
 
-static lissom_status check_data(const lsm_job *job, const lsm_frame *fitted,
-                                const lissom_data *data)
+lissom_status lsm_model_check_rows(const lsm_job *job, const lsm_frame *fitted,
+                                   const lissom_data *data)
 {
     lissom_status status = LISSOM_OK;
     lsm_frame given;
@@ -219,7 +219,7 @@ lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *da
                          "the automatic smoother changed these rows to fit them, and so has no "
                          "rows l(x); name a smoother"));
     }
-    LSM_TRY(check_data(job, &model->frame, data));
+    LSM_TRY(lsm_model_check_rows(job, &model->frame, data));
     LSM_TRY(lsm_places_gather(job, &model->frame, at, 0, &work.places));
     LSM_TRY(gather_rows(job, model, data, &work.places.pool, &work.used));
     if (work.fit->summary->tally->grain.form == LSM_BINS) {
