@@ -2,9 +2,12 @@
 
 import contextvars
 import ctypes
+import os
 import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_ssize_t, c_void_p
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,6 +20,7 @@ Array = NDArray[np.float64]
 
 OK, NUMERIC, MEMORY, CANCELLED = 0, 4, 5, 6
 NO_ROW = c_size_t(-1).value
+_SIGNAL_SECONDS = 0.05
 
 
 class Error(ctypes.Structure):
@@ -145,6 +149,34 @@ def _describe(kind: type[Exception], error: Error) -> Exception:
     return exception
 
 
+@cache
+def _worker() -> ThreadPoolExecutor:
+    """It is kept, because a new thread would add a tenth to the time of a small fit."""
+    return ThreadPoolExecutor(1, thread_name_prefix="lissom")
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def _retire_worker() -> None:
+    """Python warns of a fork while other threads exist."""
+    if _on_main_thread():
+        _worker().shutdown()
+        _worker.cache_clear()
+
+
+os.register_at_fork(before=_retire_worker, after_in_child=_worker.cache_clear)
+
+
+def _hand_over(work: Callable[[], None]) -> Future[None] | None:
+    try:
+        return _worker().submit(contextvars.copy_context().run, work)
+    except RuntimeError:  # No thread is to be had, as while the interpreter shuts down.
+        _worker.cache_clear()
+        return None
+
+
 def run(name: str, *arguments: object, stop: c_int | None = None) -> None:
     """Make a long call, which raising the flag `stop` cuts short.
 
@@ -152,34 +184,19 @@ def run(name: str, *arguments: object, stop: c_int | None = None) -> None:
     thread hands the call to another, and waits. A progress callback would have to win the GIL each
     time, and ctypes discards a KeyboardInterrupt that strikes as a callback begins.
     """
-    if stop is None or threading.current_thread() is not threading.main_thread():
-        call(name, *arguments)
+    work, job = partial(call, name, *arguments), None
+    if stop is None or not _on_main_thread():
+        work()
         return
-
-    failures: list[BaseException] = []
-    done = threading.Event()
-
-    def work() -> None:
-        try:
-            call(name, *arguments)
-        except BaseException as failure:
-            failures.append(failure)
-        finally:
-            done.set()
-
-    worker = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="lissom")
     try:
-        try:
-            worker.start()
-        except RuntimeError:  # No thread is to be had, as while the interpreter shuts down.
-            work()
-        done.wait()
+        job = _hand_over(work)
+        # A signal that another thread receives does not end a wait.
+        while job is not None and not job.done():
+            wait([job], _SIGNAL_SECONDS)
+        work() if job is None else job.result()
     except BaseException:
         stop.value = 1
-        raise
-    finally:
         # A second interrupt may end this wait: the worker holds all that the library is using.
-        if worker.is_alive():
-            worker.join()
-    if failures:
-        raise failures.pop()
+        if job is not None:
+            wait([job])
+        raise

@@ -76,8 +76,8 @@ def draw_surface(scene: Scene, given: object) -> list[Axes]:
     if ax.name != "3d":
         raise ValueError("a surface needs axes made with projection='3d'")
     shade = half_width if scene.band_name else fit
-    scale = ScalarMappable(Normalize(np.nanmin(shade), np.nanmax(shade)), colormaps["viridis"])
-    ax.plot_surface(a, b, fit, facecolors=scale.to_rgba(shade), shade=False, linewidth=0, alpha=0.9)
+    scale = ScalarMappable(Normalize(np.nanmin(shade), np.nanmax(shade)), colormaps["Oranges"])
+    ax.plot_surface(a, b, fit, facecolors=scale.to_rgba(shade), shade=True, linewidth=0)
     ax.computed_zorder = False  # Otherwise the surface hides every dot, even those above it.
     for places, style in _dots(scene)[:1]:
         ax.scatter(*places, **style, zorder=3)

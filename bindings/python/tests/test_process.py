@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata, resources
@@ -32,31 +33,39 @@ def test_the_wheel_needs_no_system_library(script, command):
 
 
 def test_another_thread_runs_during_a_long_fit_and_interrupts_it(sample):
-    """The fit would take hours, so this ends only if the GIL is released and the fit stops."""
+    """The last fit has to wait for the first, which takes very long unless it is stopped."""
     x = np.random.default_rng(3).uniform(size=(1500, 6))
     model = lissom.Smoother(tune="cv", folds=1500, search="csa", robust="huber")
-    threads = threading.active_count()
-    timer = threading.Timer(0.3, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
         model.fit(x, np.sin(9 * x).sum(axis=1))
     signal.signal(signal.SIGINT, previous)
     timer.join()
-    assert threading.active_count() == threads
     assert np.isfinite(curve_of(*sample)).all()
 
 
 def test_a_fit_runs_no_python_code_while_it_works(sample):
     """Each callback would have to wait for the GIL, for as long as other threads hold it."""
-    calls, counts = [], []
-    threading.setprofile(lambda *_: calls.append(None))
-    for model in (lissom.Smoother(bandwidth=1, gamma=1), lissom.Smoother(tune="cv", search="csa")):
+
+    def count_calls(model):
+        events = []
+        sys.setprofile(lambda frame, event, _: events.append(event))
         model.fit(*sample)
-        counts.append(len(calls))
-        calls.clear()
-    threading.setprofile(None)
-    assert counts[1] < 2 * counts[0]
+        sys.setprofile(None)
+        return events.count("call")
+
+    short, long = lissom.Smoother(bandwidth=1, gamma=1), lissom.Smoother(tune="cv", search="csa")
+    with ThreadPoolExecutor(1) as pool:
+        in_short, in_long = pool.map(count_calls, (short, long))
+    assert in_long <= in_short
+
+
+def test_a_fit_while_the_interpreter_shuts_down(script):
+    fit = "lambda: print(model.fit(range(9), range(9)).summary()['rows'])"
+    code = f"import atexit, lissom; model = lissom.Smoother(); atexit.register({fit})"
+    assert script(code) == "9\n"
 
 
 def test_threads_fit_at_once(sample):
@@ -65,7 +74,6 @@ def test_threads_fit_at_once(sample):
             np.testing.assert_equal(curve.result(), curve_of(*sample))
 
 
-@pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_fits(sample):
     expected = curve_of(*sample)
     with multiprocessing.get_context("fork").Pool(1) as pool:
