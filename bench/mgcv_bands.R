@@ -26,7 +26,8 @@ band <- function(data, at) {
   design <- predict(model, at, type = "lpmatrix")
   se <- sqrt(rowSums(design %*% covariance * design))
   errors <- tcrossprod(design, rmvn(1000, numeric(ncol(design)), covariance)) / se
-  data.table(fit = drop(design %*% coef(model)), half = quantile(apply(abs(errors), 2, max), 0.95) * se)
+  critical <- quantile(apply(abs(errors), 2, max), 0.95)
+  data.table(fit = drop(design %*% coef(model)), half = critical * se)
 }
 
 samples <- lapply(arguments[1:2], function(path) split(fread(path), by = "sample"))

@@ -1,0 +1,4 @@
+library(testthat)
+library(lissom)
+
+test_check("lissom")
