@@ -113,6 +113,11 @@ weights.lissom <- function(object, type = c("prior", "working"), ...) {
   if (!is.null(prior)) naresid(object$na.action, prior)
 }
 
+coef.lissom <- function(object, data = NULL, ...) {
+  view <- rows_view(object, data)
+  setNames(ask(object, "dual", data = view, options = object$options), c("(Intercept)", view$rows))
+}
+
 model.frame.lissom <- function(formula, ...) fitted_frame(formula)
 
 formula.lissom <- function(x, ...) formula(x$terms)

@@ -3,6 +3,7 @@
 \alias{lissom_terms}
 \alias{lissom_residuals}
 \alias{lissom_rows}
+\alias{coef.lissom}
 \title{Curves, Terms, Residuals and Smoother Rows as Tables}
 \description{The tables that the \command{lissom} command writes, and the smoother's matrix.}
 \usage{
@@ -10,6 +11,7 @@ lissom_curve(object, newdata = NULL, ...)
 lissom_terms(object, newdata = NULL, ...)
 lissom_residuals(object, data = NULL)
 lissom_rows(object, newdata = NULL, data = NULL, ...)
+\method{coef}{lissom}(object, data = NULL, ...)
 }
 \arguments{
 \item{object}{A model.}
@@ -26,7 +28,8 @@ of an additive model, followed by those four numbers for its term. \code{lissom_
 With groups, each starts with the group.
 
 \code{lissom_rows} gives a matrix with a row for each point, whose product with the responses is the
-fit.
+fit. For \code{smoother = "lssvm"}, \code{coef} gives the intercept \eqn{b}, then each row's
+\eqn{\alpha}.
 }
 \examples{
 model <- lissom(dist ~ speed, data = cars, smoother = "local-poly")

@@ -87,6 +87,16 @@ static SEXP rows(session *self)
     return matrix;
 }
 
+/* LS-SVM's b, then each row's alpha. */
+static SEXP dual(session *self)
+{
+    SEXP solution = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)rows_in(self, "data") + 1));
+    session_check(self, lissom_model_dual(handle_model(self), self->data, self->options,
+                                          REAL(solution) + 1, REAL(solution), &self->error));
+    UNPROTECT(1);
+    return solution;
+}
+
 static const char *describe(session *self, lissom_format format)
 {
     lissom_text_free(self->text);
@@ -117,8 +127,9 @@ static SEXP summary(session *self)
 static const struct {
     const char *name;
     SEXP (*work)(session *self);
-} tasks[] = {{"fit", fit},     {"load", load},           {"group", group}, {"curve", curve},
-             {"terms", terms}, {"residuals", residuals}, {"rows", rows},   {"summary", summary}};
+} tasks[] = {{"fit", fit},     {"load", load},   {"group", group},
+             {"curve", curve}, {"terms", terms}, {"residuals", residuals},
+             {"rows", rows},   {"dual", dual},   {"summary", summary}};
 
 static SEXP run(SEXP task, SEXP request)
 {

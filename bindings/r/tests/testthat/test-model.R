@@ -79,6 +79,15 @@ test_that("each group gets the fit that it would get alone", {
   expect_error(predict(model, cbind(places, site = "east")), "east")
 })
 
+test_that("LS-SVM's coefficients give its fit", {
+  data <- wave()
+  model <- lissom(y ~ x, data, kernel = "rbf", bandwidth = 2, gamma = 10)
+  basis <- cbind(1, exp(-outer(places$x, data$x, "-")^2 / (2 * 2^2)))
+  expect_equal(drop(basis %*% coef(model)), unname(predict(model, places)), tolerance = 1e-6)
+  expect_error(coef(lissom(y ~ x, data)), "lssvm")
+  expect_error(coef(lissom(y ~ x, data, by = site, gamma = 10)), class = "lissom_usage_error")
+})
+
 test_that("rows, terms and the summary agree with the fit", {
   data <- wave()
   model <- lissom(y ~ x + z, data, additive = TRUE)
