@@ -1,0 +1,29 @@
+function [band, summary] = lissom_band(model, varargin)
+%LISSOM_BAND The curve of a model, with its band.
+%   BAND = LISSOM_BAND(MODEL) evaluates on a grid over the data, and
+%   BAND = LISSOM_BAND(MODEL, XT) at the rows of XT. BAND has the columns x,
+%   fit, se, lower and upper, flags such as outside and, if the model is
+%   grouped, each row's label in group.
+%
+%   LISSOM_BAND(..., NAME, VALUE, ...) takes the options of the band that
+%   lissom_options lists, such as 'interval', 'level' and 'deriv'. With 'by',
+%   each row of XT is evaluated in its own group rather than in all.
+%
+%   [BAND, SUMMARY] = LISSOM_BAND(...) also describes the model and this band.
+%
+%   See also lissom, lissom_terms, lissom_summary.
+[at, options] = read_points(model, varargin);
+if nargout > 1
+  [columns, names, json] = ask('curve', model, options, [], at);
+  summary = jsondecode(json);
+else
+  [columns, names] = ask('curve', model, options, [], at);
+end
+first = 1 + ~isempty(model.labels);
+last = first + numel(model.names) - 1;
+band = cell2struct([{to_days([columns{first:last}], model.times)}, columns(last + 1:end)], ...
+                   [{'x'}, names(last + 1:end)], 2);
+if first > 1
+  band.group = group_labels(model, columns{1});
+end
+end

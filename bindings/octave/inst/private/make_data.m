@@ -1,0 +1,34 @@
+function data = make_data(X, y, own)
+% Rows as the gateway reads them, from the arguments of lissom.
+[X, y] = as_rows(X, y);
+data = struct('x', X, 'y', y);
+if ~isempty(own.weights)
+  data.weights = numbers(own.weights, 'weights');
+end
+if ~isempty(own.names)
+  data.names = cellstr(own.names);
+  if numel(data.names) ~= size(X, 2)
+    error('lissom:usage', '''names'' must have one name for each column of X');
+  end
+end
+if ~isempty(own.response)
+  data.response = char(own.response);
+end
+if ~isempty(own.time)
+  data.times = time_kinds(own.time, size(X, 2));
+  data.x = to_seconds(X, data.times);
+end
+if ~isempty(own.by)
+  data = add_groups(data, own.by);
+end
+end
+
+function kinds = time_kinds(kinds, inputs)
+if ~isnumeric(kinds)
+  kinds = cellfun(@(kind) pick(kind, {'none', 'civil', 'utc', 'of-day'}, 'time') - 1, ...
+                  cellstr(kinds));
+end
+if numel(kinds) ~= inputs
+  error('lissom:usage', '''time'' must have one kind for each column of X');
+end
+end

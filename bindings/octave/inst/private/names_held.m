@@ -1,0 +1,3 @@
+function names = names_held(model, names)
+names = names(isfield(model, names));
+end
