@@ -94,6 +94,7 @@
 
 %!error <row 2, column 'y'> lissom(x, [1; Inf; y(3:end)])
 %!error id=lissom:data lissom(1, 1)
+%!error <no rows> lissom([], [])
 %!error <no option 'span'> lissom(x, y, 'span', 1)
 %!error <'level' is an option of the band> lissom(x, y, 'level', 0.9)
 %!error <'gamma' is an option of the fit> lissom_band(model, 'gamma', 1)

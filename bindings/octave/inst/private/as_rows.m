@@ -2,7 +2,9 @@ function [X, y] = as_rows(X, y)
 % The inputs as n-by-d and the response as a column. A vector may lie either way.
 X = numbers(X, 'X');
 y = numbers(y, 'Y');
-if ~isvector(y)
+if isempty(y)
+  error('lissom:data', 'there are no rows');
+elseif ~isvector(y)
   error('lissom:usage', 'Y must be a vector: fit one response at a time');
 end
 y = y(:);
