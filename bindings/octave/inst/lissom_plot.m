@@ -35,7 +35,8 @@ else
   return
 end
 [~, ~, caption] = ask('summary', model, {}, [], []);
-caption = regexprep(strtrim(caption), '^(?=.{50})(.{1,45}), ', '$1\n');
+% A long caption loses its last parts: gnuplot misplaces a title of two lines above a surface.
+caption = regexprep(strtrim(caption), '^(?=.{55})(.{1,54}), .*', '$1');
 title(caption, 'Interpreter', 'none', 'FontWeight', 'normal');
 end
 
