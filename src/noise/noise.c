@@ -340,6 +340,9 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     LSM_TRY(wishes->outliers == LSM_NEVER ? lsm_inquiry_plain(job, wishes->varying, self)
                                           : lsm_inquiry_outliers(job, wishes, self));
     LSM_TRY(lsm_inquiry_serial(job, wishes, self));
+    if (is_robust(self) && noise->series_points > 0 && wishes->trusts_runs) {
+        LSM_TRY(lsm_inquiry_outliers_in_series(job, wishes, self));
+    }
     if (is_robust(self)) {
         LSM_TRY(take_survey(job, true, self));
     }

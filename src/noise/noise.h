@@ -110,6 +110,13 @@ lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquir
 lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *wishes,
                                    lsm_inquiry *self);
 
+/*
+ * Outliers were judged against a curve that followed the slow part of the noise. Judge them again
+ * against the series' curve: take the scale from there or, if none is far, start over without.
+ */
+lissom_status lsm_inquiry_outliers_in_series(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                             lsm_inquiry *self);
+
 /* Go on with a series as the working rows, where that is wished or where correlation is found. */
 lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wishes,
                                  lsm_inquiry *self);

@@ -118,12 +118,11 @@ static verdict read_tails(const lsm_histogram *r, double robust_variance)
                      .detached = apart || (!compressed && farthest > 3 * GROSS)};
 }
 
-static lissom_status judge(const lsm_job *job, const lsm_inquiry *self, verdict *found)
+static lissom_status judge(const lsm_job *job, const lsm_sample *rows, const lsm_weigher *weigher,
+                           verdict *found)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_weigher *weigher = &self->reweighted.weigher;
-    const lsm_sample standard =
-        lsm_sample_adjusted(lsm_store_sample(self->raw), lsm_standardise, weigher);
+    const lsm_sample standard = lsm_sample_adjusted(rows, lsm_standardise, weigher);
     const size_t parts = lsm_sample_parts(standard.data);
     lsm_pool pool = {0};
     lsm_histogram *histograms = LSM_NEW(&pool, lsm_histogram, parts);
@@ -180,7 +179,7 @@ static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigh
     }
     LSM_TRY(resist(job, varying, gentle(start, 3 * BULK), self));
     verdict second;
-    LSM_TRY(judge(job, self, &second));
+    LSM_TRY(judge(job, lsm_store_sample(self->raw), &self->reweighted.weigher, &second));
     if (!second.heavy || usual_scale(self) > COLLAPSE * scale) {
         *found = second;
     } else {
@@ -188,6 +187,15 @@ static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigh
     }
 out:
     return status;
+}
+
+/* Go on as if no row had been far. */
+static lissom_status relent(const lsm_job *job, lsm_wish varying, lsm_inquiry *self)
+{
+    self->reweighted.weigher = (lsm_weigher){0};
+    self->noise = (lsm_noise){0};
+    self->hedges_memory = false;
+    return lsm_inquiry_plain(job, varying, self);
 }
 
 lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *wishes,
@@ -224,15 +232,35 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
     if (declared) {
         goto out;
     }
-    LSM_TRY(judge(job, self, &found));
+    LSM_TRY(judge(job, rows, &self->reweighted.weigher, &found));
     LSM_TRY(doubt_scale(job, wishes->varying, start, self, &found));
     if ((wild || found.detached) && found.heavy && (found.skewed || self->discrete)) {
         /* Keep the mean of a lopsided bulk, and set aside only what no such tail would reach. */
         LSM_TRY(resist(job, wishes->varying, gentle(start, wild ? 150 : 3 * BULK), self));
     } else if (!found.heavy || found.skewed) {
-        self->reweighted.weigher = (lsm_weigher){0};
-        self->noise = (lsm_noise){0};
-        LSM_TRY(lsm_inquiry_plain(job, wishes->varying, self));
+        LSM_TRY(relent(job, wishes->varying, self));
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_inquiry_outliers_in_series(const lsm_job *job, const lsm_noise_wishes *wishes,
+                                             lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_weigher *weigher = &self->reweighted.weigher, around_series = *weigher;
+    const lsm_sample *rows = lsm_store_sample(self->raw);
+    verdict found;
+
+    around_series.around = &self->fitted;
+    around_series.trusts_runs = around_series.tunes_constant = false;
+    LSM_TRY(lsm_weigher_measure(job, rows, &around_series));
+    LSM_TRY(judge(job, rows, &around_series, &found));
+    if (found.heavy || wishes->outliers == LSM_ALWAYS) {
+        self->noise.robust.scale = weigher->robust.scale = around_series.robust.scale;
+    } else {
+        LSM_TRY(relent(job, wishes->varying, self));
+        LSM_TRY(lsm_inquiry_serial(job, wishes, self));
     }
 out:
     return status;

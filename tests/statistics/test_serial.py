@@ -81,3 +81,13 @@ def test_many_cycles_are_curve_and_the_weather_on_them_is_noise(options):
     band = model.curve(x)
     assert np.mean((band["lower"] < cycles) & (cycles < band["upper"])) > 0.995
     assert np.mean(band["upper"] - band["lower"]) < 1
+
+
+@pytest.mark.parametrize("spikes", [0, 12])
+def test_a_walk_with_heavy_steps_is_not_mostly_outliers(spikes):
+    random = np.random.default_rng(4)
+    y = np.cumsum(random.standard_t(2.5, 1200)) + random.standard_t(2.5, 1200)
+    y[50 : 50 + 90 * spikes : 90] += 3000
+    noise = fit(np.arange(1200.0), y).summary["noise"]
+    assert noise["correlation"] == "serial"
+    assert spikes <= noise.get("aside", 0) <= spikes + 24
