@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from bench.jobs import JOBS, Job
-from bench.programs import measure_lissom, measure_peer
-from bench.report import HEADER, format_row
+from bench.programs import measure_lissom, measure_peer, seconds_through
+from bench.report import HEADER, format_front, format_row
 from bench.sample import simulate
 
 
@@ -15,6 +15,9 @@ def run_job(job: Job, build: Path, budget: float) -> None:
         sample = simulate(job, Path(folder))
         lissom = measure_lissom(job, sample, build, budget)
         print(format_row(job.name, lissom), flush=True)
+        for front in job.fronts:
+            seconds = seconds_through(front, job, sample, build, budget)
+            print(format_front(front, seconds, lissom), flush=True)
         for peer in job.peers:
             print(format_row("", measure_peer(peer, sample, budget), lissom), flush=True)
 

@@ -36,6 +36,7 @@ class Job:
     rows: int
     peers: tuple[str, ...]
     options: Mapping[str, str] = field(default_factory=dict)
+    fronts: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -57,12 +58,15 @@ LOCAL = {"smoother": "local-poly"}
 ADDITIVE = {"additive": "true"}
 PLUG_IN = LOCAL | {"tune": "plugin"}
 
+PACKAGES = ("Python", "R", "Octave")
+
 JOBS = (
+    Job("auto", WAVE, EVEN, 200, ("gam", "bam"), fronts=PACKAGES),
     Job("auto", WAVE, EVEN, 10**3, ("gam", "bam")),
-    Job("auto", PEAK, EVEN, 10**3, ("gam", "bam")),
+    Job("auto", PEAK, EVEN, 10**3, ("gam", "bam"), fronts=PACKAGES),
     Job("auto", STEP, SKEWED, 10**4, ("gam", "bam")),
-    Job("auto", PEAK, EVEN, 10**5, ("bam",)),
-    Job("auto", PEAK, EVEN, 10**6, ("bam",)),
+    Job("auto", PEAK, EVEN, 10**5, ("bam",), fronts=PACKAGES),
+    Job("auto", PEAK, EVEN, 10**6, ("bam",), fronts=PACKAGES),
     Job("auto", HILL, EVEN, 10**3, ("gam", "bam")),
     Job("lssvm", WAVE, EVEN, 10**3, ("gam", "bam"), LSSVM),
     Job("lssvm", PEAK, EVEN, 10**3, ("gam", "bam"), LSSVM),

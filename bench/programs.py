@@ -3,7 +3,6 @@
 import json
 import subprocess
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,10 +10,9 @@ from statistics import median
 
 import numpy as np
 
+from bench.fronts import Command, front_ends
 from bench.jobs import Job
 from bench.sample import Sample
-
-Command = Sequence[str | Path]
 
 PEERS_SCRIPT = Path(__file__).with_name("peers.R")
 
@@ -50,6 +48,15 @@ def median_seconds(command: Command, budget: float) -> float:
     return median(runs)
 
 
+def seconds_through(front: str, job: Job, sample: Sample, build: Path, budget: float) -> float:
+    call: Command = [
+        *front_ends(build)[front],
+        *(str(job.curve.inputs), sample.data.raw, sample.at.raw, str(budget)),
+        *chain.from_iterable(job.options.items()),
+    ]
+    return median(map(float, run(call).split()))
+
+
 def measure_lissom(job: Job, sample: Sample, build: Path, budget: float) -> Measurement:
     curve = sample.folder / "curve.csv"
     flags = (f"--{name}={value}" for name, value in job.options.items())
@@ -58,15 +65,11 @@ def measure_lissom(job: Job, sample: Sample, build: Path, budget: float) -> Meas
         *("--at", sample.at.csv, "--curve", curve),
         *flags,
     ]
-    call: Command = [
-        *(build / "time_call", str(job.curve.inputs), sample.data.raw, sample.at.raw, str(budget)),
-        *chain.from_iterable(job.options.items()),
-    ]
     _, peak_megabytes = run_for_peak_memory(command, sample.folder)
     return Measurement(
         program="Lissom",
         seconds_from_file=median_seconds(command, budget),
-        seconds_in_memory=median(map(float, run(call).split())),
+        seconds_in_memory=seconds_through("C", job, sample, build, budget),
         rmse=sample.rmse(np.genfromtxt(curve, delimiter=",", names=True)["fit"]),
         peak_megabytes=peak_megabytes,
     )

@@ -20,3 +20,8 @@ def format_row(job_name: str, measurement: Measurement, baseline: Measurement | 
         f"| {job_name} | {measurement.program} | {from_file} | {in_memory} "
         f"| {measurement.rmse:.4f} | {measurement.peak_megabytes:.0f} |"
     )
+
+
+def format_front(front: str, seconds: float, library: Measurement) -> str:
+    ratio = seconds / library.seconds_in_memory
+    return f"|  | through {front} |  | {format_seconds(seconds)} ({ratio:.2f}x) |  |  |"

@@ -40,6 +40,7 @@ lint-octave:
 	clang-tidy --quiet bindings/octave/src/lissom_mex.c -- -std=c11 -D_GNU_SOURCE -Iinclude \
 	    -isystem "$$(mkoctfile -p OCTINCLUDEDIR)" -Wall -Wextra -Wconversion -Wshadow -Werror
 
+bench: bench-octave
 bench-octave: all $(octave_folder)/packages
 	$(compile) --target time_call
 	$(with_octave_package) addpath('bench'); paper_sequence('$(BUILD)/time_call')"

@@ -1,6 +1,6 @@
 # The Python package. The main lint covers its files.
 
-.PHONY: wheel test-python
+.PHONY: wheel test-python bench-python
 
 wheels := $(BUILD)/wheel
 
@@ -18,3 +18,9 @@ test: test-python
 # The tests run on the repaired wheel, in a new environment outside the checkout.
 test-python: wheel
 	bindings/python/tests/run.sh $(python) $(BUILD)/lissom-$(version)-*.whl
+
+bench: bench-python
+bench-python: wheel
+	rm -rf $(wheels)/installed
+	$(python) -m pip install --quiet --disable-pip-version-check --no-deps \
+	    --target $(wheels)/installed $(BUILD)/lissom-$(version)-*.whl

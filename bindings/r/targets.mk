@@ -4,7 +4,7 @@ r_stage := $(BUILD)/r
 r_tarball := $(abspath $(BUILD))/lissom_$(version).tar.gz
 r_files = $(shell git ls-files --cached --others --exclude-standard -- '*.R')
 
-.PHONY: r-package test-r lint-r
+.PHONY: r-package test-r lint-r bench-r
 
 r-package:
 	@scripts/install-packages build r
@@ -34,3 +34,8 @@ lint-r:
 
 test: test-r
 lint: lint-r
+
+bench: bench-r
+bench-r: r-package
+	mkdir -p $(r_stage)/library
+	R CMD INSTALL --library=$(r_stage)/library $(r_tarball)
