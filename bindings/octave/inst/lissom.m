@@ -9,6 +9,8 @@ function model = lissom(X, y, varargin)
 %     'weights'   n precision weights
 %     'by'        n group labels, as numbers or a cell of strings: a fit each
 %     'names'     the names of the inputs, and 'response' that of Y
+%     'by_name'   the name of the groups' column, by which the other front
+%                 ends find it in a table
 %     'time'      'civil' or 'utc' if X holds datenums, or 'of-day' for parts
 %                 of a day; a cell gives one for each input, or 'none'
 %     'smoother'  may be a function L = f(X, w, newX, h), whose rows give the
@@ -24,7 +26,8 @@ if nargin < 2
   error('lissom:usage', 'lissom needs X and Y');
 end
 [own, options] = split_options(varargin, struct('weights', [], 'by', [], 'names', [], ...
-                                                'response', [], 'time', [], 'smoother', []));
+                                                'response', [], 'by_name', [], 'time', [], ...
+                                                'smoother', []));
 data = make_data(X, y, own);
 [plugin, options] = choose_plugin(own.smoother, options);
 [model, saved] = lissom_mex('fit', [], gateway_plugin(plugin), options, data, []);

@@ -7,7 +7,8 @@ function [band, summary] = lissom_band(model, varargin)
 %
 %   LISSOM_BAND(..., NAME, VALUE, ...) takes the options of the band that
 %   lissom_options lists, such as 'interval', 'level' and 'deriv'. With 'by',
-%   each row of XT is evaluated in its own group rather than in all.
+%   each row of XT is evaluated in its own group rather than in all; one
+%   label serves every row.
 %
 %   [BAND, SUMMARY] = LISSOM_BAND(...) also describes the model and this band.
 %

@@ -295,7 +295,8 @@ static lissom_status read_data(call *self, const mxArray *given, lissom_data **d
     TRY(read_column(self, given, "groups", rows, &values));
     if (values != NULL) {
         const char **labels = read_texts(given, "labels", 0, &count);
-        TRY(lissom_data_set_groups(*data, NULL, labels, count, values, 1, error));
+        const char *name = text_or_null(mxGetField(given, 0, "by_name"));
+        TRY(lissom_data_set_groups(*data, name, labels, count, values, 1, error));
     }
     return LISSOM_OK;
 }

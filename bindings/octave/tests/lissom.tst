@@ -92,6 +92,18 @@
 %! [~, output] = system(sprintf('octave-cli -qfH -p "%s" stop.m 2>/dev/null', fileparts(which('lissom'))));
 %! assert(strtrim(output), '50');
 
+%!test # the command finds the groups' column by its name; one label serves every point
+%! own = lissom(x, y, 'names', 'x', 'by', 1 + mod(1:150, 2), 'by_name', 'site');
+%! band = lissom_band(own, [11; 12], 'by', 2);
+%! assert(band.group, {'2'; '2'});
+%! lissom_save(own, 'own.json');
+%! write_text('at.csv', '%s\n', 'x,site', '11,2', '12,2');
+%! run_command('predict own.json --at at.csv --curve curve.csv');
+%! assert(dlmread('curve.csv', ',', 1, 0)(:, 3), band.fit, 1e-9);
+
+%!error <needs 'by'> lissom(x, y, 'by_name', 'site')
+%!error <'by' has 3 labels for 150 rows> lissom(x, y, 'by', 1:3)
+%!error <'time' must be one of> lissom(x, y, 'time', 7)
 %!error <row 2, column 'y'> lissom(x, [1; Inf; y(3:end)])
 %!error id=lissom:data lissom(1, 1)
 %!error <no rows> lissom([], [])

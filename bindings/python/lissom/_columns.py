@@ -1,5 +1,6 @@
 """One column of NumPy, pandas, Polars or plain Python, as the doubles that the library reads."""
 
+import datetime as dt
 import sys
 from typing import Any, NamedTuple, TypeAlias
 
@@ -111,8 +112,20 @@ def read_column(data: Data, name: str | None, role: str, expected: Time | None =
     return Column(name, *_read_values(data, f"column '{name}'" if name else role, expected))
 
 
+def _plain(array: NDArray[Any]) -> Data:
+    """As Python's own objects. NumPy would give times in nanoseconds as integers."""
+    return (array.astype("datetime64[us]") if array.dtype.kind == "M" else array).tolist()
+
+
 def label_of(value: object) -> str:
-    """A missing value turns a column of integers into floats, which must keep their labels."""
+    """One label for one value, whatever type holds it.
+
+    A missing value turns integers into floats, and pandas holds a date as its midnight.
+    """
+    if isinstance(value, np.generic):
+        value = _plain(np.asarray(value))
+    if isinstance(value, dt.datetime) and value.tzinfo is None and value.time() == dt.time():
+        value = value.date()
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
@@ -121,7 +134,7 @@ def read_groups(data: Data, name: str) -> Groups:
     array = data if is_series(data) else as_array(data)
     if len(array.shape) != 1:
         raise ValueError(f"column '{name}' should be a 1d array, but has shape {array.shape}")
-    values = data.to_list() if is_series(data) else array.tolist()
+    values = data.to_list() if is_series(data) else _plain(array)
     present = [value for value in set(values) if not _is_missing(value)]
     try:
         present.sort()

@@ -171,3 +171,15 @@ def test_bad_options():
         model.band(X, grid=5)
     with pytest.raises(TypeError, match="'kernel' is not an option of a band"):
         model.band(kernel="rbf")
+
+
+@FRAMES
+def test_a_group_has_one_label_in_every_type(frame):
+    days = np.array(DAYS[:2] * 20, dtype="datetime64[ns]")
+    model = fixed(by="day").fit(frame({"x": X, "day": days}), Y)
+    assert list(model.band(grid=2)["day"][::2]) == ["2024-01-02", "2024-01-03"]
+    expected = model.predict({"x": [3], "day": DAYS[:1]})
+    assert_equal(model.group(days[0]).predict([3]), expected)
+    numbers = (1 - X % 2).astype(np.float32)
+    model = fixed(by="number").fit(frame({"x": X, "number": numbers}), Y)
+    assert_equal(model.group(numbers[0]).predict([3]), expected)

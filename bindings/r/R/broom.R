@@ -38,6 +38,14 @@ tidy.lissom <- function(x, conf.level = NULL, ...) {
   with_groups(x, do.call(rbind, rows), each = length(inputs))
 }
 
+# Whether the fitted rows must be found in `table` by name. A table of their number with no names of
+# its own, such as a tibble, is in their order unless `subset` has changed that.
+needs_matching <- function(object, table) {
+  fitted <- row.names(object$model)
+  if (nrow(table) != length(fitted) || !is.null(object$call$subset)) return(TRUE)
+  .row_names_info(table) > 0 && setequal(row.names(table), fitted)
+}
+
 augment.lissom <- function(x, data = NULL, newdata = NULL, se_fit = FALSE, interval = "none",
                            conf.level = NULL, ...) {
   unpadded <- x
@@ -52,7 +60,7 @@ augment.lissom <- function(x, data = NULL, newdata = NULL, se_fit = FALSE, inter
 
   # Rows of `data` that were not fitted get NA.
   table <- as.data.frame(newdata %||% data %||% structure(x$model, terms = NULL))
-  if (nrow(table) != nrow(added)) {
+  if (is.null(newdata) && !is.null(data) && needs_matching(x, table)) {
     added <- added[match(row.names(table), row.names(x$model)), , drop = FALSE]
   }
   table[names(added)] <- added

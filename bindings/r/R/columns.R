@@ -32,11 +32,12 @@ clock_seconds <- function(instants) {
 }
 
 # An input as the model's kind of time, where it can be; the library refuses any other kind.
-# `like` is an empty column of the class that was fitted, or NULL.
+# `like` is an empty column of the class that was fitted, or NULL. A bare NA suits any kind.
 as_input <- function(column, name, kind, like) {
   if (inherits(column, "Date")) return(as_day(column, kind, like))
   if (inherits(column, "POSIXt")) return(as_instant(column, kind))
   if (inherits(column, "difftime")) return(as_duration(column, name, kind, like))
+  if (is.logical(column) && all(is.na(column))) return(list(as_numbers(column, name), kind))
   hint <- sprintf("; for one curve in each of its groups, use by = %s", name)
   list(as_numbers(column, name, if (is.factor(column) || is.character(column)) hint), no_time)
 }

@@ -21,12 +21,21 @@ end
 if ~isempty(own.by)
   data = add_groups(data, own.by);
 end
+if ~isempty(own.by_name)
+  if isempty(own.by) || ~ischar(own.by_name)
+    error('lissom:usage', '''by_name'' must be text, and needs ''by''');
+  end
+  data.by_name = own.by_name;
+end
 end
 
 function kinds = time_kinds(kinds, inputs)
-if ~isnumeric(kinds)
-  kinds = cellfun(@(kind) pick(kind, {'none', 'civil', 'utc', 'of-day'}, 'time') - 1, ...
-                  cellstr(kinds));
+% A model holds its kinds as numbers, counted from 0.
+names = {'none', 'civil', 'utc', 'of-day'};
+if ischar(kinds) || iscellstr(kinds)
+  kinds = cellfun(@(kind) pick(kind, names, 'time') - 1, cellstr(kinds));
+elseif ~isnumeric(kinds) || ~all(ismember(kinds, 0:numel(names) - 1))
+  error('lissom:usage', '''time'' must be one of %s', strjoin(names, ', '));
 end
 if numel(kinds) ~= inputs
   error('lissom:usage', '''time'' must have one kind for each column of X');

@@ -9,6 +9,7 @@ end
 [own, options] = split_options(given(3:end), struct('weights', [], 'by', []));
 own.names = model.names;
 own.response = model.response;
+own.by_name = [];
 own.time = model.times;
 data = make_data(given{1}, given{2}, own);
 end

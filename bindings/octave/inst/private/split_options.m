@@ -10,8 +10,9 @@ end
 for k = 1:2:numel(pairs)
   name = strrep(lower(pairs{k}), '_', '-');
   value = pairs{k + 1};
-  if isfield(own, name)
-    own.(name) = value;
+  field = strrep(name, '-', '_');
+  if isfield(own, field)
+    own.(field) = value;
   elseif isnumeric(value)
     options = [options, {name, double(value)}];
   else

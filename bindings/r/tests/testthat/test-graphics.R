@@ -32,6 +32,18 @@ test_that("broom's tables line up with the data", {
   expect_equal(as.character(broom::tidy(grouped)$site), c("north", "south"))
 })
 
+test_that("augment finds rows that are in another order", {
+  skip_if_not_installed("broom")
+  data <- wave()
+  backwards <- data[120:1, ]
+  expect_aligned <- function(model, table) {
+    expect_equal(broom::augment(model, table)$.fitted, unname(predict(model, table)))
+  }
+  expect_aligned(lissom(y ~ x, data), backwards)
+  expect_aligned(lissom(y ~ x, data, subset = order(x)), data)
+  expect_aligned(lissom(y ~ x, backwards), data.frame(backwards, row.names = NULL))
+})
+
 # The strings on the pages of a plot, which must leave the layout as it found it.
 words_drawn <- function(...) {
   file <- tempfile()

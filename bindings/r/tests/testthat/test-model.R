@@ -99,3 +99,8 @@ test_that("rows, terms and the summary agree with the fit", {
   expect_output(print(model), "y against x, z")
   expect_output(print(lissom_options()), "robust_constant = C")
 })
+
+test_that("a bare NA is a missing date", {
+  model <- lissom(y ~ day, transform(wave(), day = as.Date("2020-01-01") + round(200 * x)))
+  expect_true(is.na(predict(model, data.frame(day = NA))))
+})
