@@ -27,6 +27,22 @@ static double step_from(size_t count, const double *y, size_t first)
     return step;
 }
 
+/* A fit resolves less than this does, and what it leaves of an exact line has a pattern. */
+static bool lies_on_a_line(size_t count, const double *x, const double *y)
+{
+    size_t low = 0, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = x[i] < x[low] ? i : low;
+        high = x[i] > x[high] ? i : high;
+    }
+    bool straight = count > 0 && y[high] != y[low];
+    for (size_t i = 0; i < count && straight; i++) {
+        const double share = (x[i] - x[low]) / (x[high] - x[low]);
+        straight = fabs(y[i] - y[low] - share * (y[high] - y[low])) <= LSM_FAINTEST;
+    }
+    return straight;
+}
+
 static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
@@ -38,10 +54,11 @@ static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
         (lsm_survey){.inputs = inputs, .groups = LSM_NEW(&self->pool, lsm_groups, inputs)};
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(lsm_sample_glimpse(job, &pool, lsm_store_sample(self->raw), &rows));
+    double *y = lsm_column(rows, inputs);
+    self->straight = inputs == 1 && lies_on_a_line(rows.rows, rows.values, y);
     for (size_t j = 0; j < inputs; j++) {
         lsm_groups_cut(rows.rows, lsm_column(rows, j), &self->survey.groups[j]);
     }
-    double *y = lsm_column(rows, inputs);
     const size_t run = 2 + rows.rows / 12;
     lsm_sort(rows.rows, y);
     for (size_t i = run; i < rows.rows; i++) {
@@ -140,6 +157,7 @@ out:
 bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 {
     return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > LSM_FAINTEST &&
+           !(self->straight && self->scout.sigma < 1000 * LSM_FAINTEST) &&
            !(self->adapts && lsm_noise_is_faint(&self->noise));
 }
 

@@ -65,6 +65,7 @@ typedef struct lsm_inquiry {
     lsm_store *working; /* `raw` if the noise is plain */
     lsm_fitted fitted;  /* the scout's, on the working rows */
     lsm_survey survey;
+    bool straight; /* the rows that were glimpsed lie on a line */
     bool discrete; /* one value makes up much of the response */
     double step;   /* then, how far from it the next values lie */
 

@@ -59,6 +59,12 @@ def test_the_reported_correlation_is_that_of_the_residuals():
     assert load(model.save()).summary["noise"] == model.summary["noise"]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_an_exact_line_has_no_changing_noise(seed):
+    x = np.round(np.random.default_rng(seed).uniform(0, 10, 50), 3)
+    assert fit(x, 3 - 2 * x).summary["noise"]["variance"] == "constant"
+
+
 def test_an_exact_line_has_no_detail_and_no_pattern_in_its_noise():
     x = np.round(np.random.default_rng(0).uniform(0, 10, 50), 3)
     text = fit(x, 3 - 2 * x).text
