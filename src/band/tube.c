@@ -19,6 +19,9 @@ typedef struct precision {
 
 static const precision FOR_CONSTANTS = {0.004, 0.01, 4e9}, FOR_CRITICAL = {INFINITY, 0.04, 1e9};
 
+/* Gauss panels converge so fast that the finer rule's error is a small part of the difference. */
+static const precision FOR_CRITICAL_ON_PANELS = {INFINITY, 0.12, 1e9};
+
 /* When the last two rules differ by more than this share of 1 - level, neither is trusted. */
 static const double UNSETTLED = 0.25;
 
@@ -86,8 +89,9 @@ static lissom_status measure_constants(const lsm_job *job, const lsm_process *pr
     lissom_status status = LISSOM_OK;
     const size_t inputs = process->summary->nodes.columns;
     const bool whole = inputs <= FORMULA_INPUTS;
-    const precision *goal =
-        process->fit != NULL || tube->terms > 0 ? &FOR_CONSTANTS : &FOR_CRITICAL;
+    const precision *goal = process->fit != NULL || tube->terms > 0 ? &FOR_CONSTANTS
+                            : inputs == 2                           ? &FOR_CRITICAL_ON_PANELS
+                                                                    : &FOR_CRITICAL;
     const double affordable = lsm_affordable_points(process, goal->work);
     const formula now = {tube, inputs, whole ? ALL_TERMS : 1};
     lsm_geometry geometry = {.process = process,
