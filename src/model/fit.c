@@ -228,7 +228,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     LSM_TRY(lsm_times_adopt(job, options, &self->frame));
     LSM_TRY(lsm_frame_steady(job, data, &self->frame));
     self->frame.additive = options->additive;
-    if (self->automatic && !self->frame.additive) {
+    if (self->automatic) {
         LSM_TRY(lsm_frame_bend(job, data, &self->frame));
     }
     LSM_TRY(lsm_model_own_names(job, self));

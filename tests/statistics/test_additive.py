@@ -149,3 +149,15 @@ def test_what_does_not_apply_is_refused_by_name():
     for name, value in (("interval", "prediction"), ("bias", "undersmooth"), ("deriv", 1)):
         with pytest.raises(Refused, match=name):
             fit(x, y, additive=True).terms(**{name: value})
+
+
+def test_a_far_point_or_a_long_tail_spoils_no_term():
+    random = np.random.default_rng(2)
+    x = np.c_[random.lognormal(0, 1.5, 800), random.normal(size=800)]
+    x[5, 1] = 3000
+    parts = np.c_[np.sin(np.log(x[:, 0])), np.tanh(2 * x[:, 1])]
+    model = fit(x, parts.sum(axis=1) + random.normal(0, 0.2, 800), additive="true")
+    terms = model.terms(x)
+    for name, part in zip(("x1", "x2"), (parts - parts.mean(axis=0)).T, strict=True):
+        assert np.sqrt(np.mean((terms[f"{name}_fit"] - part) ** 2)) < 0.06
+        assert np.mean((terms[f"{name}_lower"] < part) & (part < terms[f"{name}_upper"])) > 0.98
