@@ -7,6 +7,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 HERE = Path(__file__).parent
+FRONTS = ("C", "command", "Python", "R", "Octave")
 
 
 def front_ends(build: Path) -> dict[str, Command]:

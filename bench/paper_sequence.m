@@ -17,8 +17,8 @@ while sum(octave_times) < seconds
 end
 
 files = {write_doubles([x, y]), write_doubles(x)};
-[failed, output] = system(sprintf('"%s" 1 "%s" "%s" %d tune cv folds 10 bias double-smooth', ...
-                                  time_call, files{:}, seconds));
+[failed, output] = system(sprintf('"%s" fit 1 0 "%s" "%s" %d %s', time_call, files{:}, ...
+                                  seconds, 'tune cv folds 10 bias double-smooth'));
 delete(files{:});
 if failed
   error('%s failed', time_call);

@@ -1,30 +1,42 @@
-"""Usage: time_call.py INPUTS DATA AT BUDGET [OPTION VALUE]...
+"""Usage: time_call.py TASK INPUTS GROUPS DATA AT BUDGET [OPTION VALUE]...
 
-Times a fit and its band through the Python package, as time_call.c does through the library.
+Times a task through the Python package, as time_call.c does through the library.
 """
 
 import sys
+import tempfile
 import time
 from typing import Any
 
 import numpy as np
-from lissom import Smoother
+from lissom import Smoother, load
 
 
-def main(inputs: str, data_path: str, at_path: str, budget: str, *pairs: str) -> None:
+def main(
+    task: str, inputs: str, groups: str, data_path: str, at_path: str, budget: str, *pairs: str
+) -> None:
     data = np.fromfile(data_path).reshape(int(inputs) + 1, -1)
-    at = np.fromfile(at_path).reshape(int(inputs), -1).T
+    x, y, at = data[:-1].T, data[-1], np.fromfile(at_path).reshape(int(inputs), -1).T
     names = [name.replace("-", "_") for name in pairs[::2]]
     band_options: dict[str, Any] = dict(zip(names, pairs[1::2], strict=True))
     fit_options = {n: band_options.pop(n) for n in Smoother().get_params() if n in band_options}
+    if int(groups):
+        x = np.column_stack([x, np.arange(len(x)) % int(groups)])
+        fit_options["by"] = int(inputs)
+    fitted = Smoother(**fit_options).fit(x, y)
 
-    deadline = time.perf_counter() + float(budget)
-    while True:
-        start = time.perf_counter()
-        Smoother(**fit_options).fit(data[:-1].T, data[-1]).band(at, **band_options)
-        print(f"{time.perf_counter() - start:.9f}")
-        if time.perf_counter() >= deadline:
-            return
+    with tempfile.NamedTemporaryFile() as saved:
+        deadline = time.perf_counter() + float(budget)
+        while True:
+            start = time.perf_counter()
+            model = Smoother(**fit_options).fit(x, y) if task == "fit" else fitted
+            if task == "reload":
+                fitted.save(saved.name)
+                model = load(saved.name)
+            model.band(at, **band_options)
+            print(f"{time.perf_counter() - start:.9f}")
+            if time.perf_counter() >= deadline:
+                return
 
 
 if __name__ == "__main__":
