@@ -1,6 +1,7 @@
 /* getopt_long is no use here: it takes abbreviations, which each new option could break. */
 #include "arguments.h"
 
+#include "bar.h"
 #include "failure.h"
 
 #include <ctype.h>
@@ -255,6 +256,8 @@ static lissom_status settle_reading(arguments *self, lissom_error *error)
         return FAIL(error, LISSOM_ERROR_USAGE, "--dates is dmy, mdy or ymd, not '%s'",
                     value[ARGUMENT_DATES]);
     }
+    self->reading.progress = bar_progress();
+    lissom_options_set_progress(self->options, self->reading.progress);
     self->reading.missing = value[ARGUMENT_NA];
     self->reading.encoding = value[ARGUMENT_ENCODING];
     self->reading.has_skip = value[ARGUMENT_SKIP] != NULL;

@@ -1,6 +1,7 @@
 /* Threads each turn a block of rows into text; a batch of blocks is then written in order. */
 #include "csv_writer.h"
 
+#include "bar.h"
 #include "base/instant.h"
 #include "base/job.h"
 #include "base/parallel.h"
@@ -11,6 +12,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { BLOCK_BYTES = 400000, BATCH_BLOCKS = 16 };
 
@@ -94,6 +96,14 @@ static void format_block(void *context, size_t block)
     self->length[block] = (size_t)(end - start);
 }
 
+/* Only for a file: a terminal, or a pager at the end of a pipe, would mix the bar with the rows. */
+static lissom_progress *begin_writing(FILE *stream, size_t rows)
+{
+    struct stat found;
+    const bool is_file = fstat(fileno(stream), &found) == 0 && S_ISREG(found.st_mode);
+    return lissom_progress_begin(is_file ? bar_progress() : NULL, "writing", rows);
+}
+
 lissom_status write_csv(FILE *stream, const named_column *columns, size_t count, size_t rows,
                         size_t threads, lissom_error *error)
 {
@@ -114,6 +124,7 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
                stream);
         fputc(column + 1 < count ? ',' : '\n', stream);
     }
+    lissom_progress *counted = begin_writing(stream, rows);
     while (self.first_row < rows && !ferror(stream)) {
         const size_t left = (rows - self.first_row - 1) / self.block_rows + 1;
         const size_t blocks = left < BATCH_BLOCKS ? left : BATCH_BLOCKS;
@@ -122,7 +133,9 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
             fwrite(self.text + block * self.block_bytes, 1, self.length[block], stream);
         }
         self.first_row += blocks * self.block_rows;
+        lissom_progress_advance(counted, blocks * self.block_rows);
     }
+    lissom_progress_end(counted);
     free(self.text);
     free(self.details);
     return LISSOM_OK;

@@ -1,4 +1,5 @@
 /* The command: fit or load a model, then report on it. */
+#include "bar.h"
 #include "failure.h"
 #include "help.h"
 #include "model_file.h"
@@ -37,6 +38,7 @@ static lissom_status open_points(const arguments *call, dataset *at, lissom_erro
     table_settings settings = call->reading;
     if (call->command == COMMAND_FIT && !same_file(path, call->file)) {
         settings = (table_settings){.threads = settings.threads,
+                                    .progress = settings.progress,
                                     .missing = settings.missing,
                                     .dates = settings.dates,
                                     .header = settings.header};
@@ -138,6 +140,7 @@ int main(int count, char **words)
     } else if (understood) {
         status = run(&call, &error);
     }
+    bar_erase();
     arguments_free(&call);
     if (status == LISSOM_OK) {
         return EXIT_SUCCESS;

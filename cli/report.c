@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "bar.h"
 #include "csv_writer.h"
 #include "failure.h"
 
@@ -203,10 +204,12 @@ static lissom_status write_products(report *self, const contents *made, lissom_e
     for (product which = 0; which < PRODUCT_COUNT && !status; which++) {
         const output *direct = &self->outputs[which];
         if (direct->name && !direct->target) {
+            bar_erase();
             status = write_product(self, which, made, error);
             reader_left = reader_left || (direct->abandoned && direct->standard);
         }
     }
+    bar_erase();
     if (status || reader_left) {
         return status;
     }

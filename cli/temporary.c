@@ -21,6 +21,7 @@ struct temporary {
 static temporary temporaries[MOST_TEMPORARIES];
 static atomic_bool held;
 static atomic_int pending_signal;
+static void (*_Atomic also_tidy)(void);
 
 static void on_interrupt(int number)
 {
@@ -32,6 +33,9 @@ static void on_interrupt(int number)
         if (temporaries[i].exists) {
             unlink(temporaries[i].path);
         }
+    }
+    if (also_tidy) {
+        also_tidy();
     }
     signal(number, SIG_DFL);
     raise(number);
@@ -48,6 +52,12 @@ static void catch_interrupts(void)
             sigaction(numbers[i], &action, NULL);
         }
     }
+}
+
+void interrupts_catch(void (*tidy)(void))
+{
+    also_tidy = tidy;
+    catch_interrupts();
 }
 
 void interrupts_hold(void)

@@ -13,6 +13,9 @@ temporary *temporary_create(const char *target, int *descriptor);
 bool temporary_rename(temporary *self, const char *target);
 void temporary_remove(temporary *self);
 
+/* From now on an interrupt also calls `tidy`, before it ends the process. */
+void interrupts_catch(void (*tidy)(void));
+
 /* Put off an interrupt until the matching release, so that files are renamed all together. */
 void interrupts_hold(void);
 void interrupts_release(void);

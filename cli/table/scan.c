@@ -9,10 +9,12 @@ typedef struct scan {
     piece_sink sink;
     void *context;
 
-    pthread_mutex_t reading; /* guards the next three */
+    pthread_mutex_t reading; /* guards the next five */
     source *input;
     size_t taken;
     bool stopped;
+    lissom_progress *counted;
+    size_t bytes_counted;
 
     pthread_mutex_t handing_over; /* guards the rest */
     pthread_cond_t turn_passed;
@@ -78,6 +80,15 @@ static lissom_status deliver(scan *self, piece *parsed, lissom_status status)
     return LISSOM_OK;
 }
 
+/* The place in the file, which a pipe does not have. */
+static void count_bytes(scan *self)
+{
+    const z_off_t offset = self->counted != NULL ? gzoffset(self->input->file) : 0;
+    const size_t bytes = offset > 0 ? (size_t)offset : 0;
+    lissom_progress_advance(self->counted, bytes - self->bytes_counted);
+    self->bytes_counted = bytes;
+}
+
 /* Cut, parse and hand over one piece. False when there is no more to do. */
 static bool scan_piece(scan *self, piece *current)
 {
@@ -91,6 +102,7 @@ static bool scan_piece(scan *self, piece *current)
     lissom_status read_status =
         cut_piece(self->input, self->chosen->layout->separator, &current->text, &read_error);
     self->stopped = read_status != LISSOM_OK || source_ended(self->input);
+    count_bytes(self);
     pthread_mutex_unlock(&self->reading);
 
     lissom_status status =
@@ -132,6 +144,7 @@ lissom_status scan_rows(source *input, const selection *chosen, size_t threads, 
                  .context = context,
                  .reading = PTHREAD_MUTEX_INITIALIZER,
                  .input = input,
+                 .counted = lissom_progress_begin(input->progress, "reading", input->file_size),
                  .handing_over = PTHREAD_MUTEX_INITIALIZER,
                  .turn_passed = PTHREAD_COND_INITIALIZER,
                  .line = chosen->layout->first_line,
@@ -142,6 +155,7 @@ lissom_status scan_rows(source *input, const selection *chosen, size_t threads, 
         threads = lsm_parallel_cores();
     }
     lsm_parallel_for(threads, threads, scan_pieces, &self);
+    lissom_progress_end(self.counted);
     pthread_cond_destroy(&self.turn_passed);
     pthread_mutex_destroy(&self.handing_over);
     pthread_mutex_destroy(&self.reading);

@@ -5,6 +5,7 @@
 #include "table/text.h"
 
 #include <iconv.h>
+#include <lissom/progress.h>
 #include <zlib.h>
 
 /* Text is read in pieces that stay in a core's cache while they are parsed. */
@@ -18,8 +19,9 @@ typedef struct source {
     bool converts;
     iconv_t converter;
     excerpt encoding;
-    buffer raw;  /* read, not yet converted */
-    buffer text; /* converted, not yet taken */
+    buffer raw;                /* read, not yet converted */
+    buffer text;               /* converted, not yet taken */
+    lissom_progress *progress; /* told of the bytes that are scanned; may be NULL */
 } source;
 
 /* Open the file and read its first piece. Call source_close even after a failure. */

@@ -35,6 +35,7 @@ lissom_status table_open(const char *path, const table_settings *settings, table
         return status;
     }
     opened->threads = settings->threads;
+    opened->input.progress = settings->progress;
     opened->chosen = (selection){
         .layout = &opened->layout, .label_column = NOT_CHOSEN, .labels = &opened->labels};
     opened->head_is_all = source_ended(&opened->input);

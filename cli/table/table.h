@@ -3,6 +3,7 @@
 #define LISSOM_CLI_TABLE_H
 
 #include <lissom/data.h>
+#include <lissom/progress.h>
 #include <stdbool.h>
 
 typedef struct table table;
@@ -22,6 +23,7 @@ typedef struct table_settings {
     char decimal;         /* the decimal mark, '.' or ','; 0 to let the numbers tell */
     date_order dates;
     header_choice header;
+    lissom_progress *progress; /* may be NULL */
 } table_settings;
 
 /* Open `path` ("-" is standard input) and read its head. Every message names the file. */

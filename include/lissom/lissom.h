@@ -15,9 +15,9 @@
 #include <lissom/model.h>
 #include <lissom/options.h>
 #include <lissom/plugin.h>
+#include <lissom/progress.h>
 #include <lissom/result.h>
 #include <lissom/status.h>
-#include <lissom/stop.h>
 
 #define LISSOM_VERSION "0.1.0"
 

@@ -40,15 +40,6 @@ LISSOM_API void lissom_options_free(lissom_options *options);
 LISSOM_API lissom_status lissom_options_set(lissom_options *options, const char *name,
                                             const char *value, lissom_error *error);
 
-/**
- * Called now and then during long work, on the caller's thread, with the name of the step in hand.
- * A non-zero return stops the work with LISSOM_ERROR_CANCELLED.
- */
-typedef int (*lissom_progress)(const char *step, void *context);
-
-LISSOM_API void lissom_options_set_progress(lissom_options *options, lissom_progress progress,
-                                            void *context);
-
 #ifdef __cplusplus
 }
 #endif

@@ -18,7 +18,7 @@ typedef enum lissom_status {
     LISSOM_ERROR_MODEL,    /**< A saved model is cut, altered or from a newer release. */
     LISSOM_ERROR_NUMERIC,  /**< A factorisation or a search broke down. */
     LISSOM_ERROR_MEMORY,   /**< An allocation failed. */
-    LISSOM_ERROR_CANCELLED /**< The progress callback asked to stop. */
+    LISSOM_ERROR_CANCELLED /**< lissom_progress_stop was called. */
 } lissom_status;
 
 /** The value of `lissom_error.row` when no single row is at fault. */

@@ -81,6 +81,6 @@ lissom_status lsm_band_evaluate(const lsm_job *job, const lsm_band *self, lsm_ma
     banding work = {self, points, centre, se,
                     local ? lsm_max(POSTERIOR_BATCH, points.rows / 256)
                           : lsm_batch_points(self->process->size)};
-    return lsm_job_for(job, lsm_pieces(points.rows, work.batch),
-                       local ? evaluate_posteriors : evaluate_batch, &work);
+    return lsm_job_count(job, "drawing the band", lsm_pieces(points.rows, work.batch),
+                         local ? evaluate_posteriors : evaluate_batch, &work);
 }

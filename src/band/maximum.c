@@ -73,7 +73,7 @@ static lissom_status improve(const lsm_job *job, simulation *self, double level,
     double shares = 0, weights = 0;
 
     self->trials = trials;
-    LSM_TRY(lsm_job_for(job, trials / TASK_TRIALS, run_trials, self));
+    LSM_TRY(lsm_job_count(job, "calibrating the band", trials / TASK_TRIALS, run_trials, self));
     for (size_t task = 0; task < trials / TASK_TRIALS; task++) {
         shares += self->shares[task];
         weights += self->weights[task];

@@ -1,7 +1,6 @@
 #include "band/path.h"
 
 #include "band/direction.h"
-#include "base/parallel.h"
 #include "base/vector.h"
 
 enum { MOST_STEPS = 32, MAX_DEPTH = 14 };
@@ -94,7 +93,7 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
     const double share = MEASURED_DF / process->df;
     const bool sampled = !local && share <= 0.5;
     if (local) {
-        lsm_parallel_for(job->threads, count - 1, local_length, &self);
+        lsm_job_spread(job, count - 1, local_length, &self);
     }
     for (size_t k = 0; local && k + 1 < count; k++) {
         *kappa0 += lengths[k];

@@ -1,9 +1,11 @@
 #include "base/parallel.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <time.h>
 
 enum { MAX_THREADS = 256 };
 
@@ -44,7 +46,25 @@ static bool place_elsewhere(pthread_attr_t *attributes)
     return true;
 }
 
+/* False if the thread is still at work after a twentieth of a second. */
+static bool join_soon(pthread_t helper)
+{
+    enum { SECOND = 1000000000 };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += SECOND / 20;
+    until.tv_sec += until.tv_nsec / SECOND;
+    until.tv_nsec %= SECOND;
+    return pthread_timedjoin_np(helper, NULL, &until) != ETIMEDOUT;
+}
+
 void lsm_parallel_for(size_t threads, size_t count, lsm_task task, void *context)
+{
+    lsm_parallel_run(threads, count, task, NULL, context);
+}
+
+void lsm_parallel_run(size_t threads, size_t count, lsm_task task, void (*waiting)(void *context),
+                      void *context)
 {
     loop self = {.count = count, .task = task, .context = context};
     pthread_t helpers[MAX_THREADS];
@@ -67,6 +87,10 @@ void lsm_parallel_for(size_t threads, size_t count, lsm_task task, void *context
     }
     take_tasks(&self);
     while (started > 0) {
-        pthread_join(helpers[--started], NULL);
+        if (join_soon(helpers[started - 1])) {
+            started--;
+        } else if (waiting != NULL) {
+            waiting(context);
+        }
     }
 }

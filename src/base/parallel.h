@@ -15,4 +15,8 @@ size_t lsm_parallel_cores(void);
  */
 void lsm_parallel_for(size_t threads, size_t count, lsm_task task, void *context);
 
+/* The same. Whenever the caller has waited a while for other threads, it calls waiting(context). */
+void lsm_parallel_run(size_t threads, size_t count, lsm_task task, void (*waiting)(void *context),
+                      void *context);
+
 #endif

@@ -19,9 +19,10 @@ void lsm_pool_free(lsm_pool *self);
 
 #define LSM_NEW(pool, type, count) ((type *)lsm_pool_take(pool, count, sizeof(type)))
 
+/* It is also a point at which work stops, so that no long function needs to remember to look. */
 static inline lissom_status lsm_pool_check(const lsm_pool *self, const lsm_job *job)
 {
-    return self->failed ? lsm_fail_memory(job->error) : LISSOM_OK;
+    return self->failed ? lsm_fail_memory(job->error) : lsm_job_check(job);
 }
 
 /* A zeroed object that is the first allocation of its own member `pool`, or NULL. */

@@ -1,6 +1,5 @@
 #include "kernel/kernel.h"
 
-#include "base/parallel.h"
 #include "base/vector.h"
 
 #include <string.h>
@@ -82,7 +81,7 @@ void lsm_kernel_matrix(const lsm_job *job, const lsm_kernel *self, const double 
                        lsm_matrix a, lsm_matrix b, int slope, lsm_matrix out)
 {
     filling work = {self, bandwidth, a, b, out, slope, 1 + 65536 / (a.rows + 1)};
-    lsm_parallel_for(job->threads, lsm_pieces(b.rows, work.batch), fill_batch, &work);
+    lsm_job_spread(job, lsm_pieces(b.rows, work.batch), fill_batch, &work);
 }
 
 double lsm_kernel_variance(const lsm_kernel *self, const double *bandwidth, lsm_matrix points,

@@ -1,6 +1,5 @@
 #include "linalg/matrix.h"
 
-#include "base/parallel.h"
 #include "base/vector.h"
 
 #include <cblas.h>
@@ -99,7 +98,7 @@ static void run(const lsm_job *job, operation *self, size_t extent, size_t work_
     const size_t tiles = lsm_min(32, 2 * lsm_pieces(extent, 2 * (size_t)TILE));
     self->extent = extent;
     self->tile_size = 8 * lsm_pieces(extent, 8 * tiles);
-    lsm_parallel_for(job->threads, lsm_pieces(extent, self->tile_size), run_tile, self);
+    lsm_job_spread(job, lsm_pieces(extent, self->tile_size), run_tile, self);
 }
 
 static enum CBLAS_TRANSPOSE flag(lsm_side side)

@@ -225,5 +225,5 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
 out:
     lsm_footing_free(&footing);
     lsm_pool_free(&places.pool);
-    return lsm_call_end(&call, lsm_result_deliver(curve, status));
+    return lsm_result_deliver(curve, lsm_call_end(&call, status));
 }

@@ -275,9 +275,5 @@ lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
         status = (data->groups.name != NULL ? lsm_groups_fit : fit)(&call.job, data, call.options,
                                                                     *model);
     }
-    if (status != LISSOM_OK) {
-        lissom_model_free(*model);
-        *model = NULL;
-    }
-    return lsm_call_end(&call, status);
+    return lsm_model_deliver(model, lsm_call_end(&call, status));
 }

@@ -307,11 +307,7 @@ lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom
     LSM_TRY(lsm_model_create(job, model));
     LSM_TRY(read_model(&own, json, options, *model));
 out:
-    if (status != LISSOM_OK) {
-        lissom_model_free(*model);
-        *model = NULL;
-    }
-    return status;
+    return lsm_model_deliver(model, status);
 }
 
 lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,
@@ -328,5 +324,5 @@ lissom_status lissom_model_load(const char *json, size_t length, const lissom_op
                                                                    model));
 out:
     json_decref(body);
-    return lsm_call_end(&call, status);
+    return lsm_model_deliver(model, lsm_call_end(&call, status));
 }

@@ -155,3 +155,12 @@ void lissom_text_free(char *text)
 {
     free(text);
 }
+
+lissom_status lsm_model_deliver(lissom_model **model, lissom_status status)
+{
+    if (status != LISSOM_OK) {
+        lissom_model_free(*model);
+        *model = NULL;
+    }
+    return status;
+}

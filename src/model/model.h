@@ -77,4 +77,7 @@ double lsm_model_bandwidth(const lissom_model *self, size_t input);
 double lsm_model_gamma(const lissom_model *self);
 double lsm_model_sigma(const lissom_model *self);
 
+/* Give the status; unless it is success, the model is released and becomes NULL. */
+lissom_status lsm_model_deliver(lissom_model **model, lissom_status status);
+
 #endif

@@ -287,10 +287,9 @@ lissom_status lissom_options_set_plugin(lissom_options *options, const lissom_pl
     return status;
 }
 
-void lissom_options_set_progress(lissom_options *options, lissom_progress progress, void *context)
+void lissom_options_set_progress(lissom_options *options, lissom_progress *progress)
 {
     options->progress = progress;
-    options->progress_context = context;
 }
 
 bool lsm_word_is(const lsm_word *self, const char *text)
@@ -308,7 +307,7 @@ lsm_call lsm_call_begin(const lissom_options *options, lissom_error *error)
     options = options != NULL ? options : &defaults;
     lsm_call self = {
         .job = {options->threads > 0 ? (size_t)options->threads : lsm_parallel_cores(),
-                options->progress, options->progress_context, error},
+                options->progress, error},
         .options = options,
         .plain = newlocale(LC_ALL_MASK, "C", (locale_t)0),
     };
@@ -320,6 +319,9 @@ lsm_call lsm_call_begin(const lissom_options *options, lissom_error *error)
 
 lissom_status lsm_call_end(lsm_call *self, lissom_status status)
 {
+    if (lsm_job_check(&self->job) != LISSOM_OK) {
+        status = LISSOM_ERROR_CANCELLED;
+    }
     lsm_blas_release();
     uselocale(self->callers);
     if (self->plain != (locale_t)0) {

@@ -30,8 +30,7 @@ struct lissom_options {
     double gamma, robust_constant, degree, folds, lag, seed, deriv, tube_terms, level, grid,
         threads;
     lsm_plugin_source plugin; /* when it is given, `smoother` is empty */
-    lissom_progress progress;
-    void *progress_context;
+    lissom_progress *progress;
 };
 
 bool lsm_word_is(const lsm_word *self, const char *text);
@@ -47,6 +46,8 @@ typedef struct lsm_call {
 } lsm_call;
 
 lsm_call lsm_call_begin(const lissom_options *options, lissom_error *error);
+
+/* A call that was stopped ends as cancelled whatever its status, for it has left work undone. */
 lissom_status lsm_call_end(lsm_call *self, lissom_status status);
 
 #endif

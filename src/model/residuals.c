@@ -79,12 +79,13 @@ lissom_status lissom_model_residuals(const lissom_model *model, const lissom_dat
     work.weight = lsm_result_add(*residuals, "weight");
     work.aside = model->noise.robust.function != NULL ? lsm_result_add(*residuals, "aside") : NULL;
     LSM_TRY(lsm_pool_check(&(*residuals)->pool, job));
-    LSM_TRY(lsm_job_for(job, lsm_pieces(data->rows, STRETCH), fill_stretch, &work));
+    LSM_TRY(lsm_job_count(job, "finding the residuals", lsm_pieces(data->rows, STRETCH),
+                          fill_stretch, &work));
     if (work.aside != NULL) {
         lsm_fill(data->rows, 0, work.aside);
         LSM_TRY(lsm_sample_visit(job, &(lsm_sample){.data = data, .frame = &model->frame},
                                  note_weights, &work));
     }
 out:
-    return lsm_call_end(&call, lsm_result_deliver(residuals, status));
+    return lsm_result_deliver(residuals, lsm_call_end(&call, status));
 }

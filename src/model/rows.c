@@ -227,8 +227,8 @@ lissom_status lissom_model_rows(const lissom_model *model, const lissom_data *da
     }
     work.result = lsm_matrix_over(rows, data->rows, at->rows);
     lsm_fill(data->rows * at->rows, NAN, rows);
-    LSM_TRY(
-        lsm_job_for(job, lsm_pieces(work.places.points.rows, BATCH_POINTS), spread_batch, &work));
+    LSM_TRY(lsm_job_count(job, "finding the rows",
+                          lsm_pieces(work.places.points.rows, BATCH_POINTS), spread_batch, &work));
 out:
     lsm_pool_free(&work.places.pool);
     return lsm_call_end(&call, status);

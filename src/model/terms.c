@@ -248,7 +248,7 @@ lissom_status lissom_model_terms(const lissom_model *model, const lissom_data *a
     }
 out:
     lsm_pool_free(&places.pool);
-    return lsm_call_end(&call, lsm_result_deliver(terms, status));
+    return lsm_result_deliver(terms, lsm_call_end(&call, status));
 }
 
 int lissom_model_is_additive(const lissom_model *model)

@@ -81,7 +81,8 @@ lissom_status lsm_fit_values(const lsm_job *job, const lsm_fit *self, lsm_matrix
                              double *values)
 {
     valuation work = {self, points, slope, values, lsm_batch_points(self->span_size)};
-    return lsm_job_for(job, lsm_pieces(points.rows, work.batch), evaluate_batch, &work);
+    return lsm_job_count(job, "evaluating", lsm_pieces(points.rows, work.batch), evaluate_batch,
+                         &work);
 }
 
 lissom_status lsm_fit_rows(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,

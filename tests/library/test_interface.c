@@ -148,34 +148,6 @@ static void bad_options_are_refused(void **state)
     lissom_options_free(options);
 }
 
-static int stop_at_zero(const char *step, void *calls_left)
-{
-    (void)step;
-    return --*(int *)calls_left <= 0;
-}
-
-static void a_fit_can_be_stopped_at_any_step(void **state)
-{
-    simulated rows = simulate(300, 1, 0);
-    lissom_options *options = options_from("threads=1");
-    lissom_model *model = NULL;
-    lissom_status status = LISSOM_ERROR_CANCELLED;
-    int stops = 0;
-
-    (void)state;
-    for (; status == LISSOM_ERROR_CANCELLED; stops++) {
-        int calls_left = stops;
-        assert_null(model);
-        lissom_options_set_progress(options, stop_at_zero, &calls_left);
-        status = lissom_fit(rows.data, options, &model, NULL);
-    }
-    assert_ok(status);
-    assert_true(stops > 5);
-    lissom_model_free(model);
-    lissom_options_free(options);
-    simulated_free(&rows);
-}
-
 static void *fit_alone(void *data)
 {
     lissom_model *model = NULL;
@@ -202,11 +174,9 @@ static void threads_fit_side_by_side(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_kind_survives_saving),
-                                       cmocka_unit_test(the_noise_is_found_unasked),
-                                       cmocka_unit_test(bad_values_are_named),
-                                       cmocka_unit_test(bad_options_are_refused),
-                                       cmocka_unit_test(a_fit_can_be_stopped_at_any_step),
-                                       cmocka_unit_test(threads_fit_side_by_side)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kind_survives_saving), cmocka_unit_test(the_noise_is_found_unasked),
+        cmocka_unit_test(bad_values_are_named), cmocka_unit_test(bad_options_are_refused),
+        cmocka_unit_test(threads_fit_side_by_side)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,9 +15,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { COMMAND, SAVED, PLUGIN, OPTIONS, DATA, AT, ARGUMENTS };
 enum { MOST_RESULTS = 3, KEPT_MODELS = 4, NUMBER_LETTERS = 26 };
+
+static const double WATCH_SECONDS = 0.1;
 
 /* What one call holds. Memory from mxMalloc and its kin is the host's to release. */
 typedef struct call {
@@ -26,6 +29,7 @@ typedef struct call {
     int wanted;
     lissom_error error;
     lissom_options *options;
+    lissom_progress *progress;
     lissom_data *data, *at;
     lissom_model *model, *own_model;
     lissom_result *result;
@@ -111,11 +115,14 @@ static void note_interrupt(int number)
     interrupted = 1;
 }
 
-static int is_interrupted(const char *step, void *context)
+/* The bar goes past the host, so that neither evalc nor a diary keeps it. */
+static void watch(lissom_progress *progress, void *context)
 {
-    (void)step;
     (void)context;
-    return interrupted;
+    if (interrupted) {
+        lissom_progress_stop(progress);
+    }
+    fputs(lissom_progress_draw(progress, STDERR_FILENO), stderr);
 }
 
 static bool is_numbers(const mxArray *array)
@@ -207,7 +214,9 @@ static lissom_status read_options(call *self, lissom_stage stage)
     const mwIndex count = mxIsCell(pairs) ? (mwIndex)mxGetNumberOfElements(pairs) : 0;
 
     TRY(lissom_options_create(&self->options, &self->error));
-    lissom_options_set_progress(self->options, is_interrupted, NULL);
+    TRY(lissom_progress_create(&self->progress, &self->error));
+    lissom_progress_watch(self->progress, watch, NULL, WATCH_SECONDS);
+    lissom_options_set_progress(self->options, self->progress);
     for (mwIndex k = 0; k + 1 < count; k += 2) {
         const char *name = text_or_null(mxGetCell(pairs, k));
         const char *value = value_as_text(mxGetCell(pairs, k + 1));
@@ -484,6 +493,10 @@ static lissom_status run_and_release(call *self, const struct command *command)
     const lissom_status status = run(self, command);
     sigaction(SIGINT, &hosts, NULL);
 
+    if (self->progress != NULL) {
+        fputs(lissom_progress_erase(self->progress), stderr);
+    }
+    lissom_progress_free(self->progress);
     lissom_text_free(self->text);
     lissom_result_free(self->result);
     lissom_model_free(self->own_model);

@@ -1,13 +1,9 @@
 """The C library through ctypes: its prototypes, its handles, and how it is called."""
 
-import contextvars
 import ctypes
-import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_ssize_t, c_void_p
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,7 +16,6 @@ Array = NDArray[np.float64]
 
 OK, NUMERIC, MEMORY, CANCELLED = 0, 4, 5, 6
 NO_ROW = c_size_t(-1).value
-_SIGNAL_SECONDS = 0.05
 
 
 class Error(ctypes.Structure):
@@ -43,8 +38,16 @@ _QUICK: _Prototypes = {
     "options_create": (c_int, _P, _P),
     "options_set": (c_int, _P, c_char_p, c_char_p, _P),
     "options_set_plugin": (c_int, _P, _P, _P),
-    "options_set_stop_flag": (None, _P, _P),
+    "options_set_progress": (None, _P, _P),
     "options_free": (None, _P),
+    "progress_create": (c_int, _P, _P),
+    "progress_stop": (None, _P),
+    "progress_draw": (c_char_p, _P, c_int),
+    "progress_erase": (c_char_p, _P),
+    "progress_begin": (_P, _P, c_char_p, c_size_t),
+    "progress_advance": (None, _P, c_size_t),
+    "progress_end": (None, _P),
+    "progress_free": (None, _P),
     "data_create": (c_int, c_size_t, c_size_t, _P, _P),
     "data_set_input": (c_int, _P, c_size_t, c_char_p, *_COLUMN),
     "data_set_response": (c_int, _P, c_char_p, *_COLUMN),
@@ -147,56 +150,3 @@ def _describe(kind: type[Exception], error: Error) -> Exception:
     if error.row != NO_ROW:
         exception.add_note(f"Rows are counted from 1: this one has index {error.row}.")
     return exception
-
-
-@cache
-def _worker() -> ThreadPoolExecutor:
-    """It is kept, because a new thread would add a tenth to the time of a small fit."""
-    return ThreadPoolExecutor(1, thread_name_prefix="lissom")
-
-
-def _on_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
-
-
-def _retire_worker() -> None:
-    """Python warns of a fork while other threads exist."""
-    if _on_main_thread():
-        _worker().shutdown()
-        _worker.cache_clear()
-
-
-os.register_at_fork(before=_retire_worker, after_in_child=_worker.cache_clear)
-
-
-def _hand_over(work: Callable[[], None]) -> Future[None] | None:
-    try:
-        return _worker().submit(contextvars.copy_context().run, work)
-    except RuntimeError:  # No thread is to be had, as while the interpreter shuts down.
-        _worker.cache_clear()
-        return None
-
-
-def run(name: str, *arguments: object, stop: c_int | None = None) -> None:
-    """Make a long call, which raising the flag `stop` cuts short.
-
-    Signals are handled only by the main thread, and only between Python's instructions. So that
-    thread hands the call to another, and waits. A progress callback would have to win the GIL each
-    time, and ctypes discards a KeyboardInterrupt that strikes as a callback begins.
-    """
-    work, job = partial(call, name, *arguments), None
-    if stop is None or not _on_main_thread():
-        work()
-        return
-    try:
-        job = _hand_over(work)
-        # A signal that another thread receives does not end a wait.
-        while job is not None and not job.done():
-            wait([job], _SIGNAL_SECONDS)
-        work() if job is None else job.result()
-    except BaseException:
-        stop.value = 1
-        # A second interrupt may end this wait: the worker holds all that the library is using.
-        if job is not None:
-            wait([job])
-        raise

@@ -10,8 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from lissom._columns import Column
-from lissom._library import FUNCTIONS, Array, Handle, call, doubles_at, run
+from lissom._library import FUNCTIONS, Array, Handle, call, doubles_at
 from lissom._options import Options
+from lissom._progress import run
 from lissom._rows import Rows
 from lissom._times import Time
 
@@ -55,7 +56,7 @@ class Result(Handle):
 
 def _make_text(name: str, *arguments: object) -> bytes:
     text = Handle("text")
-    run(name, *arguments, text.out)
+    call(name, *arguments, text.out)
     return ctypes.string_at(text._as_parameter_)
 
 
@@ -82,7 +83,7 @@ class Model:
     def _make(cls, name: str, *arguments: object, values: Mapping[str, object]) -> Self:
         options = Options(values)
         handle = Handle("model", keeps=options.plugin)
-        run(name, *arguments, options, handle.out, stop=options.stop)
+        run(name, *arguments, options, handle.out, progress=options.progress)
         return cls(handle, values.get("smoother"))
 
     @classmethod
@@ -115,20 +116,20 @@ class Model:
 
     def group(self, number: int) -> "Model":
         own = Handle("model", keeps=self._handle.keeps)
-        run("model_group", self._handle, number, own.out)
+        call("model_group", self._handle, number, own.out)
         return Model(own, self._smoother)
 
     def evaluate(self, what: str, at: Rows | None, values: Mapping[str, object]) -> Result:
         """The "curve", the "terms" or the "residuals"."""
         result, options = Result(), Options(values)
         points = None if at is None else at.view()
-        run(f"model_{what}", self._handle, points, options, result.out, stop=options.stop)
+        run(f"model_{what}", self._handle, points, options, result.out, progress=options.progress)
         return result
 
     def matrix(self, rows: Rows, at: Rows | None, values: Mapping[str, object]) -> Array:
         matrix, options = np.empty((len(rows if at is None else at), len(rows))), Options(values)
         views = rows.view(), None if at is None else at.view()
-        run("model_rows", self._handle, *views, options, matrix.ctypes, stop=options.stop)
+        run("model_rows", self._handle, *views, options, matrix.ctypes, progress=options.progress)
         return matrix
 
     def describe(self, form: Format, curve: Result | None = None) -> str:

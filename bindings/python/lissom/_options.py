@@ -3,7 +3,7 @@
 import os
 import textwrap
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_int
+from ctypes import byref
 from itertools import count, takewhile
 from typing import TypedDict
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from lissom._library import FUNCTIONS, Handle, call, encode
 from lissom._plugin import Plugin, plugin_of
+from lissom._progress import Progress
 
 _STAGE_FIT, _STAGE_BAND = 0, 1
 _TABLE = {
@@ -61,10 +62,10 @@ class Options(Handle):
 
     def __init__(self, values: Mapping[str, object]) -> None:
         super().__init__("options")
-        self.stop = c_int(0)
+        self.progress = Progress()
         self.plugin: Plugin | None = None
         call("options_create", self.out)
-        FUNCTIONS["options_set_stop_flag"](self, byref(self.stop))
+        FUNCTIONS["options_set_progress"](self, self.progress)
         for name, value in values.items():
             if name == "smoother" and callable(value):
                 self.plugin = plugin_of(value)

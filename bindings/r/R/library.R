@@ -30,4 +30,10 @@ raise_failure <- function(cause, status, row, request) {
   refuse(if (!is.na(row)) sprintf("row %s, ", rows[row]), cause, kind = failure_kinds[status])
 }
 
+# Called from C. A document or a sink would keep every drawing of the progress bar.
+place_of_bar <- function() {
+  if (isTRUE(getOption("knitr.in.progress")) || sink.number("message") != 2L) return("none")
+  if (interactive() && .Platform$GUI == "RStudio") "console" else "terminal"
+}
+
 `%||%` <- function(value, other) if (is.null(value)) other else value # nolint: object_name_linter.

@@ -5,9 +5,9 @@
 #include <locale.h>
 #include <setjmp.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
-static const double POLL_SECONDS = 0.05;
+static const double POLL_SECONDS = 0.1;
 
 /* A model outlives the call that fitted it, so its callbacks find the present call here. */
 static session *innermost;
@@ -58,29 +58,40 @@ bool session_call_back(SEXP (*code)(void *context), void *context)
     return !self->jumping;
 }
 
-static SEXP poll_interrupt(void *context)
+/* Calls a function of the package. */
+static SEXP evaluate(SEXP call)
 {
-    (void)context;
+    PROTECT(call);
+    SEXP value = Rf_eval(call, R_FindNamespace(PROTECT(Rf_mkString("lissom"))));
+    UNPROTECT(2);
+    return value;
+}
+
+static SEXP look_up(void *progress)
+{
     R_CheckUserInterrupt();
+    const char *place = text_from_r(evaluate(Rf_lang1(Rf_install("place_of_bar"))), 0);
+    if (strcmp(place, "none") != 0) {
+        const int descriptor = strcmp(place, "console") == 0 ? LISSOM_CONSOLE : STDERR_FILENO;
+        REprintf("%s", lissom_progress_draw(progress, descriptor));
+    }
     return R_NilValue;
 }
 
-static int on_progress(const char *step, void *context)
+static void watch(lissom_progress *progress, void *context)
 {
-    session *self = context;
-    struct timespec clock;
-    (void)step;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
-    if (now >= self->next_poll) {
-        self->next_poll = now + POLL_SECONDS;
-        session_call_back(poll_interrupt, NULL);
+    (void)context;
+    if (!session_call_back(look_up, progress)) {
+        lissom_progress_stop(progress);
     }
-    return self->jumping;
 }
 
 void session_check(session *self, lissom_status status)
 {
+    const char *erasure = self->progress != NULL ? lissom_progress_erase(self->progress) : "";
+    if (erasure[0] != '\0') {
+        REprintf("%s", erasure);
+    }
     if (self->jumping) {
         R_ContinueUnwind(self->jump);
     }
@@ -92,9 +103,8 @@ void session_check(session *self, lissom_status status)
     SEXP cause = PROTECT(text_to_r(error->message + (has_row ? error->after_row : 0)));
     SEXP code = PROTECT(Rf_ScalarInteger((int)status));
     SEXP row = PROTECT(Rf_ScalarReal(has_row ? (double)error->row + 1 : NA_REAL));
-    SEXP call = PROTECT(Rf_lang5(Rf_install("raise_failure"), cause, code, row, self->request));
-    Rf_eval(call, R_FindNamespace(PROTECT(Rf_mkString("lissom"))));
-    UNPROTECT(5);
+    evaluate(Rf_lang5(Rf_install("raise_failure"), cause, code, row, self->request));
+    UNPROTECT(3);
 }
 
 static SEXP begin(void *context)
@@ -102,7 +112,9 @@ static SEXP begin(void *context)
     session *self = context;
     innermost = self;
     session_check(self, lissom_options_create(&self->options, &self->error));
-    lissom_options_set_progress(self->options, on_progress, self);
+    session_check(self, lissom_progress_create(&self->progress, &self->error));
+    lissom_progress_watch(self->progress, watch, NULL, POLL_SECONDS);
+    lissom_options_set_progress(self->options, self->progress);
     set_options(self, list_field(self->request, "options"));
     view_columns(self, list_field(self->request, "data"), &self->data);
     view_columns(self, list_field(self->request, "at"), &self->at);
@@ -118,6 +130,7 @@ static void end(void *context)
     lissom_data_free(self->at);
     lissom_data_free(self->data);
     lissom_options_free(self->options);
+    lissom_progress_free(self->progress);
     innermost = self->outer;
 }
 

@@ -21,7 +21,7 @@ struct session {
     lissom_error error;
     SEXP jump;    /* where R was going when a callback stopped it */
     bool jumping; /* whether that has happened */
-    double next_poll;
+    lissom_progress *progress;
     session *outer; /* a user's smoother may call the package in turn */
 };
 

@@ -57,7 +57,7 @@ lissom_status lsm_groups_fit(lsm_job *job, const lissom_data *data, const lissom
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(lsm_partition_make(job, data, data->labels, count, &work.rows));
     work.groups->rows_without = data->rows - work.rows.start[count];
-    LSM_TRY(lsm_job_for(job, count, fit_group, &work));
+    LSM_TRY(lsm_job_count(job, "fitting the groups", count, fit_group, &work));
     LSM_TRY(lsm_groups_settle(job, self));
 out:
     lsm_pool_free(&work.rows.pool);

@@ -90,7 +90,6 @@ lissom_options lsm_group_options(const lissom_options *options, const lsm_job *j
     lissom_options own = *options;
     own.threads = (double)job->threads;
     own.progress = job->progress;
-    own.progress_context = job->progress_context;
     return own;
 }
 

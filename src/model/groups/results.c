@@ -174,12 +174,12 @@ static lissom_status gather(const product *kind, const lissom_model *model, cons
     LSM_TRY(make_part(job, &work, work.leader, &leading));
     LSM_TRY(open_result(job, &work, leading, fitted));
     place_part(&work, work.leader, leading);
-    LSM_TRY(lsm_job_for(job, groups->count, add_part, &work));
+    LSM_TRY(lsm_job_count(job, "evaluating the groups", groups->count, add_part, &work));
 out:
     *result = work.result;
     lissom_result_free(leading);
     lsm_pool_free(&work.rows.pool);
-    return lsm_call_end(&call, lsm_result_deliver(result, status));
+    return lsm_result_deliver(result, lsm_call_end(&call, status));
 }
 
 lissom_status lsm_groups_curve(const lissom_model *model, const lissom_data *at,

@@ -112,7 +112,7 @@ static lissom_status read_groups(lsm_job *job, const json_t *json, const lissom_
     }
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(lsm_groups_settle(job, self));
-    LSM_TRY(lsm_job_for(job, count, check_group, self->groups));
+    LSM_TRY(lsm_job_count(job, "opening the groups", count, check_group, self->groups));
 out:
     return status;
 }
