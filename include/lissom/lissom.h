@@ -18,6 +18,7 @@
 #include <lissom/progress.h>
 #include <lissom/result.h>
 #include <lissom/status.h>
+#include <lissom/tally.h>
 
 #define LISSOM_VERSION "0.1.0"
 

@@ -84,6 +84,9 @@ static lissom_status solve_robustly(const lsm_job *job, const lsm_tuning *given,
     LSM_TRY(lsm_reweigh(job, rows, &(lsm_recipe){self->spec, self->setting}, LSM_EXACT, MOST_ROUNDS,
                         CONVERGED, &robust));
     self->unsettled = robust.change >= CONVERGED;
+    /* With the scale at rest, the rows set aside are counted one by one. */
+    weigher->keeps_scale = true;
+    LSM_TRY(lsm_weigher_measure(job, rows, weigher));
     self->noise.robust = weigher->robust;
     self->noise.aside = weigher->aside;
     self->noise.scale_is_local = false;

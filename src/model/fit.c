@@ -3,10 +3,13 @@
 #include "model/estimate.h"
 #include "model/groups/groups.h"
 #include "model/times.h"
+#include "sample/frame.h"
 #include "sample/glimpse.h"
 #include "sample/repeats.h"
+#include "tune/loss.h"
 #include "tune/serial.h"
 
+#include <lissom/tally.h>
 #include <math.h>
 #include <string.h>
 
@@ -189,25 +192,26 @@ out:
 
 /* Where most rows are copies of others, the automatic smoother counts each set of them once. */
 static lissom_status open_rows(const lsm_job *job, const lissom_data *data, lissom_model *self,
-                               lsm_inquiry *inquiry)
+                               lsm_repeats *repeats, lsm_inquiry *inquiry)
 {
     lissom_status status = LISSOM_OK;
     lsm_sample rows = {.data = data, .frame = &self->frame};
-    lsm_repeats *repeats = LSM_NEW(&inquiry->pool, lsm_repeats, 1);
     lsm_store *single = NULL;
 
-    LSM_TRY(lsm_pool_check(&inquiry->pool, job));
     LSM_TRY(lsm_store_create(job, &rows, &inquiry->raw));
     if (self->automatic) {
         LSM_TRY(lsm_without_copies(job, inquiry->raw, &single));
     }
     if (single != NULL) {
-        LSM_TRY(lsm_repeats_find(job, &inquiry->pool, data, repeats));
+        LSM_TRY(lsm_repeats_find(job, &rows, repeats));
         self->repeats = repeats->count;
         rows.adjust = lsm_without_repeats;
         rows.context = repeats;
         lsm_store_free(inquiry->raw);
         LSM_TRY(lsm_store_create(job, &rows, &inquiry->raw));
+    }
+    if (data->stream != NULL) {
+        data->stream->raw = inquiry->raw;
     }
 out:
     lsm_store_free(single);
@@ -220,6 +224,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
     lissom_status status = LISSOM_OK;
     lsm_tuning tuning = {.spec = &self->spec};
     lsm_inquiry inquiry = {0};
+    lsm_repeats repeats = {0};
     lsm_noise_wishes wishes;
 
     LSM_TRY(read_automatic(job, options, &self->automatic));
@@ -239,7 +244,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
                         "its spacing alone");
     }
     LSM_TRY(read_setting(job, options, self, &tuning, &self->setting));
-    LSM_TRY(open_rows(job, data, self, &inquiry));
+    LSM_TRY(open_rows(job, data, self, &repeats, &inquiry));
     tuning.scoring.store = inquiry.raw;
     LSM_TRY(lsm_tuning_request(job, &tuning,
                                &(lsm_tuning_choices){named_criterion(options), options->loss.text,
@@ -260,6 +265,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
 out:
     inquiry.working = self->working != NULL ? NULL : inquiry.working;
     lsm_inquiry_free(&inquiry);
+    lsm_repeats_free(&repeats);
     if (inquiry.raw != self->store && inquiry.raw != self->working) {
         lsm_store_free(inquiry.raw);
     }
@@ -276,4 +282,38 @@ lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
                                                                     *model);
     }
     return lsm_model_deliver(model, lsm_call_end(&call, status));
+}
+
+static lissom_status check_streamed(const lsm_job *job, const lissom_data *columns,
+                                    const lissom_options *options)
+{
+    const lsm_criterion *criterion = lsm_criterion_find(named_criterion(options));
+    const lsm_loss *loss = lsm_loss_find(options->loss.text);
+
+    if (columns->groups.name != NULL) {
+        return lsm_fail_streamed(job, "a fit by groups", "fit each group alone");
+    }
+    if (columns->inputs > LSM_CELL_INPUTS && !options->additive) {
+        return lsm_fail_streamed(job, "a fit of more than 3 inputs", "make it additive");
+    }
+    if (lsm_plugin_is_given(&options->plugin)) {
+        return lsm_fail_streamed(job, "a plug-in", "use a built-in smoother");
+    }
+    if (criterion != NULL && (criterion->refits || criterion->takes_lag || criterion == &lsm_loo)) {
+        return lsm_fail_streamed(job, "cross-validation", "tune by reml, gcv or aicc");
+    }
+    if (!lsm_loss_is_square(&(lsm_scoring){.loss = loss})) {
+        return lsm_fail_streamed(job, "a loss other than the square", "leave out option 'loss'");
+    }
+    if (columns->inputs > 1 && lsm_word_is(&options->correlation, "serial")) {
+        return lsm_fail_streamed(job, "serial correlation with several inputs", "use one input");
+    }
+    return LISSOM_OK;
+}
+
+lissom_status lissom_tallies_serve(const lissom_data *columns, const lissom_options *options,
+                                   lissom_error *error)
+{
+    lsm_call call = lsm_call_begin(options, error);
+    return lsm_call_end(&call, check_streamed(&call.job, columns, call.options));
 }

@@ -367,7 +367,8 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     noise->sigma = self->scout.sigma;
     noise->nu = freedom(self);
     noise->shape = lsm_shape_from(&self->survey.histogram);
-    noise->outcomes = lsm_outcomes_find(lsm_store_sample(self->raw)->data);
+    const double *outcomes = lsm_store_frame(self->raw)->outcomes;
+    noise->outcomes = (lsm_outcomes){outcomes[0], outcomes[1]};
 out:
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef LISSOM_NOISE_OUTCOMES_H
 #define LISSOM_NOISE_OUTCOMES_H
 
-#include "sample/data.h"
+#include <stdbool.h>
 
 /* In the user's units, so that a limit is the value to the bit. Both are 0 for other responses. */
 typedef struct lsm_outcomes {
@@ -13,9 +13,6 @@ static inline bool lsm_outcomes_are_two(lsm_outcomes self)
 {
     return self.low < self.high;
 }
-
-/* Reads the rows as far as a third value. */
-lsm_outcomes lsm_outcomes_find(const lissom_data *data);
 
 /* The least and greatest value whose chance exceeds `tail`, given a mean with a normal error. */
 lsm_outcomes lsm_outcomes_likely(lsm_outcomes self, double mean, double se, double tail);

@@ -73,15 +73,6 @@ out:
     return status;
 }
 
-static lissom_status count_block(const lsm_job *job, void *histograms, size_t part,
-                                 const lsm_rows_block *block, bool *enough)
-{
-    (void)job;
-    (void)enough;
-    lsm_histogram_add((lsm_histogram *)histograms + part, block->x.rows, block->y);
-    return LISSOM_OK;
-}
-
 typedef struct verdict {
     bool heavy;    /* the far rows matter */
     bool skewed;   /* the bulk is lopsided, so that a robust centre is not its mean */
@@ -123,18 +114,12 @@ static lissom_status judge(const lsm_job *job, const lsm_sample *rows, const lsm
 {
     lissom_status status = LISSOM_OK;
     const lsm_sample standard = lsm_sample_adjusted(rows, lsm_standardise, weigher);
-    const size_t parts = lsm_sample_parts(standard.data);
-    lsm_pool pool = {0};
-    lsm_histogram *histograms = LSM_NEW(&pool, lsm_histogram, parts);
+    lsm_answer answer;
 
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_sample_visit(job, &standard, count_block, histograms));
-    for (size_t part = 1; part < parts; part++) {
-        lsm_histogram_merge(histograms, &histograms[part]);
-    }
-    *found = read_tails(histograms, weigher->robust.variance);
+    LSM_TRY(lsm_sample_ask(job, &standard, &lsm_ask_histogram, NULL, &answer));
+    *found = read_tails((const lsm_histogram *)answer.sums, weigher->robust.variance);
 out:
-    lsm_pool_free(&pool);
+    lsm_answer_free(&answer);
     return status;
 }
 

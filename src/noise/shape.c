@@ -37,11 +37,6 @@ double lsm_histogram_total(const lsm_histogram *self)
     return total;
 }
 
-void lsm_histogram_merge(lsm_histogram *self, const lsm_histogram *more)
-{
-    lsm_add_scaled(2 * (size_t)LSM_HALF_BINS, 1, more->count, self->count);
-}
-
 static double middle_of(size_t bin)
 {
     return (lower_edge(bin) + lower_edge(bin + 1)) / 2;

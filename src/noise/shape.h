@@ -12,7 +12,6 @@ typedef struct lsm_histogram {
 } lsm_histogram;
 
 void lsm_histogram_add(lsm_histogram *self, size_t count, const double *r);
-void lsm_histogram_merge(lsm_histogram *self, const lsm_histogram *more);
 
 /* The number of residuals within `reach` of 0, and the mean of a power of those. */
 double lsm_histogram_count(const lsm_histogram *self, double reach);

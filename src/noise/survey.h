@@ -25,4 +25,9 @@ typedef struct lsm_yardstick {
 lissom_status lsm_survey_take(const lsm_job *job, const lsm_sample *sample,
                               const lsm_yardstick *yardstick, lsm_survey *self);
 
+extern const lsm_question lsm_ask_survey;
+
+/* Its sums are an lsm_histogram of the responses. It has no terms. */
+extern const lsm_question lsm_ask_histogram;
+
 #endif

@@ -8,6 +8,9 @@
 typedef struct lsm_fitted {
     lsm_fit *fit;
     lsm_interpolant interpolant;
+
+    /* A fit does not travel. In an archive this stands in for it where `interpolant` has a gap. */
+    lsm_interpolant backdrop;
 } lsm_fitted;
 
 /* Solve a recipe on a store, which must outlive the result. Free it also after a failure. */
@@ -28,5 +31,7 @@ void lsm_fitted_free(lsm_fitted *self);
  */
 lissom_status lsm_fitted_at(const lsm_job *job, const lsm_fitted *self, lsm_matrix x,
                             double *values, double *leverage);
+
+const void *lsm_fitted_archive(lsm_archive *archive, const lsm_setup *setup, const void *given);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef LISSOM_REWEIGHT_ROBUST_H
 #define LISSOM_REWEIGHT_ROBUST_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/archive.h"
 
 typedef struct lsm_weight_function {
     const char *name;
@@ -32,7 +31,14 @@ typedef struct lsm_robust {
 
 double lsm_robust_weight(const lsm_robust *self, double r);
 
-/* Fill in the means over the residuals r. If `tunes`, first take the constant of least variance. */
-void lsm_robust_calibrate(lsm_robust *self, size_t count, const double *r, bool tunes);
+/*
+ * Fill in the means over the residuals r, each of which occurs so many `times`. If `tunes`, first
+ * take the constant of least variance.
+ */
+void lsm_robust_calibrate(lsm_robust *self, size_t count, const double *r, const double *times,
+                          bool tunes);
+
+/* As much as weighs a row. It must have a function. */
+void lsm_robust_archive(lsm_archive *archive, lsm_robust *self);
 
 #endif

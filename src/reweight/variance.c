@@ -76,6 +76,23 @@ lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
     return LISSOM_OK;
 }
 
+const void *lsm_variance_archive(lsm_archive *archive, const lsm_setup *setup, const void *given)
+{
+    lsm_variance *self = lsm_archive_thing(archive, given, sizeof *self);
+    if (self == NULL) {
+        return NULL;
+    }
+    self->count = lsm_archive_size(archive, self->count, 0, LSM_MAX_VARIANCE_TERMS);
+    for (lsm_variance_term *term = self->terms; term < self->terms + self->count; term++) {
+        term->input = lsm_archive_size(archive, term->input, 0, setup->inputs - 1);
+        term->count = lsm_archive_size(archive, term->count, 2, LSM_MAX_GROUPS);
+        lsm_archive_doubles(archive, term->count, term->centre);
+        lsm_archive_doubles(archive, term->count, term->log_variance);
+    }
+    lsm_archive_doubles(archive, 1, &self->lean);
+    return self;
+}
+
 void lsm_groups_cut(size_t count, double *x, lsm_groups *self)
 {
     const size_t wanted = lsm_max(2, lsm_min(LSM_MAX_GROUPS, count / ROWS_A_GROUP));

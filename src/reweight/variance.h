@@ -8,7 +8,7 @@
 #ifndef LISSOM_REWEIGHT_VARIANCE_H
 #define LISSOM_REWEIGHT_VARIANCE_H
 
-#include "sample/sample.h"
+#include "sample/question.h"
 
 enum { LSM_MAX_GROUPS = 128, LSM_MAX_VARIANCE_TERMS = 6 };
 
@@ -45,6 +45,7 @@ double lsm_variance_mean(const lsm_variance *self);
  * the lean. */
 lissom_status lsm_weigh_by_variance(const lsm_job *job, const void *variance,
                                     const lsm_rows_block *block);
+const void *lsm_variance_archive(lsm_archive *archive, const lsm_setup *setup, const void *given);
 
 /* Sums over a group of residuals r, each standardised by the whole function as it stands. */
 typedef struct lsm_group {

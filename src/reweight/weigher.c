@@ -1,7 +1,7 @@
 #include "reweight/weigher.h"
 
 #include "base/vector.h"
-#include "sample/glimpse.h"
+#include "reweight/spread.h"
 
 /* Keeps r finite when most residuals are 0. */
 static const double LEAST_SCALE = 1e-9;
@@ -98,45 +98,41 @@ lissom_status lsm_standardise(const lsm_job *job, const void *weigher, const lsm
     return treat(job, weigher, STANDARDISE, block);
 }
 
-/* Each part writes its rows one after another, from the place of its first row. */
-typedef struct gathering {
-    double *r;
-    size_t share, count[LSM_MAX_PARTS];
-} gathering;
-
-static lissom_status gather(const lsm_job *job, void *context, size_t part,
-                            const lsm_rows_block *block, bool *enough)
+const void *lsm_weigher_archive(lsm_archive *archive, const lsm_setup *setup, const void *given)
 {
-    gathering *self = context;
-    (void)job;
-    (void)enough;
-    memcpy(self->r + part * self->share + self->count[part], block->y,
-           block->x.rows * sizeof(double));
-    self->count[part] += block->x.rows;
-    return LISSOM_OK;
+    lsm_weigher *self = lsm_archive_thing(archive, given, sizeof *self);
+    lsm_guide *guide = self != NULL ? lsm_archive_thing(archive, self->guide, sizeof *guide) : NULL;
+    if (guide == NULL) {
+        return NULL;
+    }
+    lsm_robust_archive(archive, &self->robust);
+    self->trusts_runs = lsm_archive_flag(archive, self->trusts_runs);
+    if (lsm_archive_flag(archive, self->around != NULL)) {
+        self->around = lsm_fitted_archive(archive, setup, self->around);
+    }
+    if (lsm_archive_flag(archive, self->variance != NULL)) {
+        self->variance = lsm_variance_archive(archive, setup, self->variance);
+    }
+    guide->count = lsm_archive_size(archive, guide->count, 1, SIZE_MAX);
+    guide->x = lsm_archive_array(archive, guide->count, guide->x);
+    guide->y = lsm_archive_array(archive, guide->count, guide->y);
+    self->guide = guide;
+    return self;
 }
 
 lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, lsm_weigher *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t parts = lsm_sample_parts(rows->data);
     const lsm_sample standard = lsm_sample_adjusted(rows, lsm_standardise, self);
     lsm_robust *robust = &self->robust;
-    lsm_pool pool = {0};
-    gathering work = {.r = LSM_NEW(&pool, double, rows->data->rows),
-                      .share = lsm_pieces(rows->data->rows, parts)};
-    size_t count = 0;
     bool tunes = self->tunes_constant;
+    const bool stays = self->keeps_scale && !tunes;
+    lsm_spread spread;
 
     robust->scale = robust->scale > 0 ? robust->scale : 1;
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_sample_visit(job, &standard, gather, &work));
-    for (size_t part = 0; part < parts; count += work.count[part++]) {
-        memmove(work.r + count, work.r + part * work.share, work.count[part] * sizeof(double));
-    }
+    LSM_TRY(lsm_spread_measure(job, &standard, stays ? robust : NULL, &spread));
     if (!self->keeps_scale) {
-        double deviation = 0;
-        LSM_TRY(lsm_median_deviation(job, count, work.r, &deviation));
+        const double deviation = spread.deviation;
         /* A local scale is relative to the quietest rows, and can be far below that of most. */
         const double typical = self->variance != NULL ? sqrt(lsm_variance_mean(self->variance)) : 1;
         const double scale = fmax(fmax(LEAST_SCALE, self->guide->least_scale / typical),
@@ -146,16 +142,16 @@ lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, ls
             robust->constant = robust->function->most;
             tunes = false;
         }
-        lsm_scale(count, robust->scale / scale, work.r);
+        lsm_scale(spread.count, robust->scale / scale, spread.r);
         robust->scale = scale;
     }
-    lsm_robust_calibrate(robust, count, work.r, tunes);
-    self->aside = 0;
-    for (size_t i = 0; i < count; i++) {
-        self->aside += lsm_robust_weight(robust, work.r[i]) < LSM_ASIDE;
+    lsm_robust_calibrate(robust, spread.count, spread.r, spread.times, tunes);
+    for (size_t i = 0; !stays && i < spread.count; i++) {
+        spread.aside += lsm_robust_weight(robust, spread.r[i]) < LSM_ASIDE ? spread.times[i] : 0;
     }
+    self->aside = (size_t)spread.aside;
 out:
-    lsm_pool_free(&pool);
+    lsm_pool_free(&spread.pool);
     return status;
 }
 

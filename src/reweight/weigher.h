@@ -15,7 +15,7 @@ typedef struct lsm_weigher {
     const lsm_guide *guide;
     bool trusts_runs;             /* where the guide is far from the fit, the guide is right */
     const lsm_variance *variance; /* makes the scale local; may be NULL */
-    size_t aside;                 /* rows set aside, as last measured */
+    size_t aside; /* rows set aside, as last measured; exact if nothing was renewed */
 } lsm_weigher;
 
 /*
@@ -32,6 +32,7 @@ lissom_status lsm_weigh(const lsm_job *job, const void *weigher, const lsm_rows_
 lissom_status lsm_pseudo(const lsm_job *job, const void *weigher, const lsm_rows_block *block);
 lissom_status lsm_clip(const lsm_job *job, const void *weigher, const lsm_rows_block *block);
 lissom_status lsm_standardise(const lsm_job *job, const void *weigher, const lsm_rows_block *block);
+const void *lsm_weigher_archive(lsm_archive *archive, const lsm_setup *setup, const void *given);
 
 /* Renew the scale, 1.483 times the residuals' median deviation, and what follows from it. */
 lissom_status lsm_weigher_measure(const lsm_job *job, const lsm_sample *rows, lsm_weigher *self);

@@ -72,7 +72,6 @@ typedef struct plan {
     size_t inputs;
     int level[LISSOM_MAX_INPUTS];
     lsm_list keys[LISSOM_MAX_INPUTS];
-    lsm_index *seen; /* by part and input */
 } plan;
 
 static void plan_free(plan *self)
@@ -94,22 +93,45 @@ static void shift_keys(lsm_list *list, int levels)
     list->count = kept;
 }
 
-static lissom_status note_keys(const lsm_job *job, void *context, size_t part,
-                               const lsm_rows_block *block, bool *enough)
+/*
+ * A census has the level of each input whose segments are sought, or else 0. Its keys are pairs of
+ * an input and a segment, and its sums count them by input.
+ */
+static const void *archive_census(lsm_archive *archive, const lsm_setup *setup, const void *given)
 {
-    const plan *self = context;
-    (void)enough;
-    for (size_t j = 0; j < self->inputs; j++) {
-        lsm_index *seen = &self->seen[part * self->inputs + j];
-        const double cells = ldexp(1, self->level[j]);
-        if (self->keys[j].count > 0 || seen->keys.count > CENSUS_LIMIT) {
-            continue;
-        }
-        for (size_t i = 0; i < block->x.rows; i++) {
+    int *level = lsm_archive_thing(archive, given, setup->inputs * sizeof *level);
+    for (size_t j = 0; level != NULL && j < setup->inputs; j++) {
+        level[j] = (int)lsm_archive_size(archive, (size_t)level[j], 0, LSM_MAX_LEVEL);
+    }
+    return level;
+}
+
+static bool start_census(const void *level, size_t inputs, lsm_answer *self)
+{
+    (void)level;
+    return lsm_answer_start_keys(self, 2, 0) && lsm_answer_start_sums(self, inputs);
+}
+
+static inline bool note_key(size_t input, double segment, lsm_answer *self)
+{
+    const double key[] = {(double)input, segment};
+    if (self->sums[input] > CENSUS_LIMIT || lsm_index_find(&self->index, 2, key) != LSM_ABSENT) {
+        return true;
+    }
+    self->sums[input] += 1;
+    return lsm_index_add(&self->index, key) != LSM_ABSENT;
+}
+
+static lissom_status add_census(const lsm_job *job, const void *terms, const lsm_rows_block *block,
+                                lsm_answer *self)
+{
+    const int *level = terms;
+    for (size_t j = 0; j < block->x.columns; j++) {
+        const double cells = ldexp(1, level[j]);
+        /* Once every segment has shown itself, there is no more to learn. */
+        for (size_t i = 0; level[j] > 0 && self->sums[j] < cells && i < block->x.rows; i++) {
             double place;
-            const double key = lsm_cell_locate(cells, LSM_AT(block->x, i, j), &place);
-            if (lsm_index_find(seen, 1, &key) == LSM_ABSENT &&
-                lsm_index_add(seen, &key) == LSM_ABSENT) {
+            if (!note_key(j, lsm_cell_locate(cells, LSM_AT(block->x, i, j), &place), self)) {
                 return lsm_fail_memory(job->error);
             }
         }
@@ -117,42 +139,49 @@ static lissom_status note_keys(const lsm_job *job, void *context, size_t part,
     return LISSOM_OK;
 }
 
+static bool merge_census(const void *level, const lsm_answer *more, lsm_answer *self)
+{
+    bool noted = true;
+    (void)level;
+    for (size_t i = 0; noted && i < more->index.keys.count; i++) {
+        const double *key = lsm_list_at(&more->index.keys, i);
+        noted =
+            !(key[0] >= 0 && key[0] < (double)self->size) || note_key((size_t)key[0], key[1], self);
+    }
+    return noted;
+}
+
+const lsm_question lsm_ask_segments = {archive_census, start_census, add_census,
+                                       .merge = merge_census};
+
 /* Find the keys of the inputs that have none. One with far too many gets a lower level instead. */
 static lissom_status take_census(const lsm_job *job, const lsm_sample *sample, plan *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t count = lsm_sample_parts(sample->data) * self->inputs;
+    int sought[LISSOM_MAX_INPUTS];
+    lsm_answer answer;
 
-    self->seen = malloc(count * sizeof *self->seen);
-    if (self->seen == NULL) {
-        return lsm_fail_memory(job->error);
+    for (size_t j = 0; j < self->inputs; j++) {
+        sought[j] = self->keys[j].count == 0 ? self->level[j] : 0;
     }
-    for (size_t k = 0; k < count; k++) {
-        self->seen[k] = lsm_index_start(1);
+    LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_segments, sought, &answer));
+    for (size_t i = 0; i < answer.index.keys.count; i++) {
+        const double *key = lsm_list_at(&answer.index.keys, i);
+        LSM_TRY(lsm_list_append(&self->keys[(size_t)key[0]], &key[1], 1)
+                    ? LISSOM_OK
+                    : lsm_fail_memory(job->error));
     }
-    LSM_TRY(lsm_sample_visit(job, sample, note_keys, self));
     for (size_t j = 0; j < self->inputs; j++) {
         lsm_list *keys = &self->keys[j];
-        for (size_t k = j; k < count; k += self->inputs) {
-            const lsm_list *found = &self->seen[k].keys;
-            double *room = lsm_list_extend(keys, found->count);
-            LSM_TRY(room != NULL ? LISSOM_OK : lsm_fail_memory(job->error));
-            if (found->count > 0) {
-                memcpy(room, found->items, found->count * sizeof *room);
-            }
-        }
-        lsm_sort(keys->count, keys->items);
-        shift_keys(keys, 0);
         if (keys->count == 0 || keys->count > CENSUS_LIMIT) {
             keys->count = 0;
             self->level[j] -= CENSUS_RETREAT;
+        } else {
+            lsm_sort(keys->count, keys->items);
         }
     }
 out:
-    for (size_t k = 0; k < count; k++) {
-        lsm_index_free(&self->seen[k]);
-    }
-    free(self->seen);
+    lsm_answer_free(&answer);
     return status;
 }
 
@@ -210,18 +239,28 @@ static lissom_status lay_out(const lsm_job *job, plan *work, const int *asked, l
     return LISSOM_OK;
 }
 
-/* What one part of the rows adds up, and its room to work. */
+/* The sums of an answer, and its room to work. */
 typedef struct share {
-    double count, squares;
-    double *responses, *pairs;
+    double *pairs, *responses;
+    double *totals;      /* the rows, and the sum of w y^2 */
     double *polynomials; /* by input, row of the chunk and degree; times the root of the weight */
     size_t *segments;    /* by input and row of the chunk */
 } share;
 
-typedef struct filling {
-    const lsm_axes *axes;
-    share shares[LSM_MAX_PARTS];
-} filling;
+static bool start_sums(const void *layout, size_t inputs, lsm_answer *answer)
+{
+    const size_t segments = ((const lsm_axes *)layout)->segments.count;
+    const size_t pairs = lsm_pair_index(segments, 0) * LSM_PAIR_SIZE;
+    share *self = answer->room = LSM_NEW(&answer->pool, share, 1);
+
+    if (self == NULL || !lsm_answer_start_sums(answer, pairs + segments * LSM_ORDER + 2)) {
+        return false;
+    }
+    *self = (share){answer->sums, answer->sums + pairs, answer->sums + answer->size - 2,
+                    lsm_answer_take(answer, inputs * CHUNK * LSM_ORDER),
+                    LSM_NEW(&answer->pool, size_t, inputs * CHUNK)};
+    return !answer->pool.failed;
+}
 
 LSM_VECTORISED static void add_pairs(size_t count, const size_t *a, const double *restrict of_a,
                                      const size_t *b, const double *restrict of_b,
@@ -253,13 +292,19 @@ LSM_VECTORISED static void expand(size_t count, const size_t *segment, const dou
     }
 }
 
-static lissom_status add_block(const lsm_job *job, void *context, size_t part,
-                               const lsm_rows_block *block, bool *enough)
+static bool all_located(size_t count, const size_t *segment)
 {
-    filling *work = context;
-    share *self = &work->shares[part];
-    (void)job;
-    (void)enough;
+    size_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        bits |= segment[i];
+    }
+    return bits != LSM_ABSENT;
+}
+
+static lissom_status add_block(const lsm_job *job, const void *layout, const lsm_rows_block *block,
+                               lsm_answer *answer)
+{
+    const share *self = answer->room;
     for (size_t first = 0; first < block->x.rows; first += CHUNK) {
         const size_t count = lsm_min(CHUNK, block->x.rows - first);
         double root[CHUNK], y[CHUNK], place[CHUNK];
@@ -267,12 +312,15 @@ static lissom_status add_block(const lsm_job *job, void *context, size_t part,
             root[i] = sqrt(block->w[first + i]);
             y[i] = root[i] * block->y[first + i];
         }
-        self->count += (double)count;
-        self->squares += lsm_dot(count, y, y);
+        self->totals[0] += (double)count;
+        self->totals[1] += lsm_dot(count, y, y);
         for (size_t j = 0; j < block->x.columns; j++) {
             size_t *segment = self->segments + j * CHUNK;
             double *own = self->polynomials + j * CHUNK * LSM_ORDER;
-            lsm_axes_locate(work->axes, j, count, &LSM_AT(block->x, first, j), segment, place);
+            lsm_axes_locate(layout, j, count, &LSM_AT(block->x, first, j), segment, place);
+            if (!all_located(count, segment)) {
+                return lsm_fail(job->error, LISSOM_ERROR_DATA, "the rows changed during the fit");
+            }
             expand(count, segment, place, root, y, own, self->responses);
             for (size_t k = 0; k <= j; k++) {
                 add_pairs(count, segment, own, self->segments + k * CHUNK,
@@ -283,21 +331,15 @@ static lissom_status add_block(const lsm_job *job, void *context, size_t part,
     return LISSOM_OK;
 }
 
-/* Zeroed room that starts on a cache line, so that no vector straddles two. */
-static double *take_lines(lsm_pool *pool, size_t count)
-{
-    double *room = LSM_NEW(pool, double, count + LSM_ORDER);
-    return room != NULL ? room + -(uintptr_t)room / sizeof *room % LSM_ORDER : NULL;
-}
+const lsm_question lsm_ask_axes = {lsm_axes_archive_layout, start_sums, .add = add_block};
 
 lissom_status lsm_axes_rows(const lsm_job *job, const lsm_sample *sample, const int *level,
                             lsm_axes *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t inputs = sample->frame->inputs, parts = lsm_sample_parts(sample->data);
+    const size_t inputs = sample->frame->inputs;
     plan cuts = {.inputs = inputs};
-    filling work = {.axes = self};
-    lsm_pool pool = {0};
+    lsm_answer answer = {0};
 
     for (size_t j = 0; j < inputs; j++) {
         cuts.level[j] = level[j];
@@ -305,26 +347,18 @@ lissom_status lsm_axes_rows(const lsm_job *job, const lsm_sample *sample, const 
     }
     LSM_TRY(find_keys(job, sample, &cuts));
     LSM_TRY(lay_out(job, &cuts, level, self));
-    for (share *own = work.shares; own < work.shares + parts; own++) {
-        own->responses = take_lines(&pool, self->segments.count * LSM_ORDER);
-        own->pairs = take_lines(&pool, self->pairs.count * LSM_PAIR_SIZE);
-        own->polynomials = take_lines(&pool, inputs * CHUNK * LSM_ORDER);
-        own->segments = LSM_NEW(&pool, size_t, inputs * CHUNK);
-    }
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_sample_visit(job, sample, add_block, &work));
-    for (const share *own = work.shares; own < work.shares + parts; own++) {
-        self->count += own->count;
-        self->squares += own->squares;
-        lsm_add_scaled(self->pairs.count * LSM_PAIR_SIZE, 1, own->pairs, self->pairs.items);
-        for (size_t a = 0; a < self->segments.count; a++) {
-            lsm_segment *segment = lsm_list_at(&self->segments, a);
-            lsm_add_scaled(LSM_ORDER, 1, own->responses + a * LSM_ORDER, segment->responses);
-        }
+    LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_axes, self, &answer));
+    const share *sums = answer.room;
+    self->count = sums->totals[0];
+    self->squares = sums->totals[1];
+    memcpy(self->pairs.items, sums->pairs, self->pairs.count * self->pairs.size);
+    for (size_t a = 0; a < self->segments.count; a++) {
+        lsm_segment *segment = lsm_list_at(&self->segments, a);
+        memcpy(segment->responses, sums->responses + a * LSM_ORDER, sizeof segment->responses);
     }
 out:
     plan_free(&cuts);
-    lsm_pool_free(&pool);
+    lsm_answer_free(&answer);
     return status;
 }
 
@@ -422,15 +456,14 @@ bool lsm_axes_fall_short(const lsm_axes *self)
     return short_of;
 }
 
-bool lsm_axes_are_sound(const lsm_axes *self, const lsm_frame *frame)
+static bool layout_is_sound(const lsm_axes *self, size_t inputs)
 {
     const size_t total = self->segments.count;
     const lsm_segment *segments = self->segments.items;
-    bool sound = self->cuts.count == frame->inputs && self->count == (double)frame->rows &&
-                 total <= LSM_MAX_SEGMENTS && self->pairs.count == lsm_pair_index(total, 0);
+    bool sound = self->cuts.count == inputs && total <= LSM_MAX_SEGMENTS;
     size_t next = 0;
 
-    for (size_t j = 0; sound && j < frame->inputs; j++) {
+    for (size_t j = 0; sound && j < inputs; j++) {
         const lsm_cut *cut = lsm_axes_cut(self, j);
         sound = cut->level >= 0 && cut->level <= LSM_MAX_LEVEL && cut->first == (double)next &&
                 cut->count >= 1 && cut->count == floor(cut->count) &&
@@ -441,4 +474,28 @@ bool lsm_axes_are_sound(const lsm_axes *self, const lsm_frame *frame)
         }
     }
     return sound && next == total;
+}
+
+bool lsm_axes_are_sound(const lsm_axes *self, const lsm_frame *frame)
+{
+    return layout_is_sound(self, frame->inputs) && self->count == (double)frame->rows &&
+           self->pairs.count == lsm_pair_index(self->segments.count, 0);
+}
+
+static void release(void *axes)
+{
+    lsm_axes_free(axes);
+}
+
+const void *lsm_axes_archive_layout(lsm_archive *archive, const lsm_setup *setup, const void *given)
+{
+    lsm_axes *self = lsm_archive_thing(archive, given, sizeof *self);
+    if (self == NULL || (archive->reading && !lsm_archive_owe(archive, release, self))) {
+        return NULL;
+    }
+    *self = archive->reading ? lsm_axes_start() : *self;
+    lsm_archive_list(archive, &self->cuts);
+    lsm_archive_list(archive, &self->segments);
+    lsm_archive_check(archive, layout_is_sound(self, setup->inputs));
+    return self;
 }

@@ -7,7 +7,7 @@
 #define LISSOM_SAMPLE_AXES_H
 
 #include "sample/chebyshev.h"
-#include "sample/sample.h"
+#include "sample/question.h"
 
 enum { LSM_MAX_SEGMENTS = 256, LSM_PAIR_SIZE = LSM_ORDER * LSM_ORDER };
 
@@ -43,6 +43,12 @@ static inline size_t lsm_pair_index(size_t a, size_t b)
 
 /* The level at which the rows are first read: segments about as wide as the input's deviation. */
 int lsm_axes_first_level(const lsm_frame *frame, size_t input);
+
+extern const lsm_question lsm_ask_segments, lsm_ask_axes;
+
+/* The cuts and the segments alone. What is read lives in the archive. */
+const void *lsm_axes_archive_layout(lsm_archive *archive, const lsm_setup *setup,
+                                    const void *given);
 
 /* One pass over the rows, and one more for fine levels. Cost: 32 inputs^2 multiplications a row. */
 lissom_status lsm_axes_rows(const lsm_job *job, const lsm_sample *sample, const int *level,

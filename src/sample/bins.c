@@ -3,35 +3,26 @@
 #include "base/vector.h"
 #include "sample/tally.h"
 
-typedef struct binning {
-    double cells[LSM_CELL_INPUTS];
-    lsm_index index[LSM_MAX_PARTS];
-    lsm_tally part[LSM_MAX_PARTS];
-} binning;
-
 /* While a bin fills, its point holds the sums of w y, w y^2 and w x. */
-static lsm_point *find_bin(binning *self, size_t part, const double *key)
+static bool start(const void *shape, size_t inputs, lsm_answer *self)
 {
-    lsm_list *points = &self->part[part].points;
-    const size_t number = lsm_index_find(&self->index[part], self->part[part].inputs, key);
-    if (number != LSM_ABSENT) {
-        return lsm_list_at(points, number);
-    }
-    return lsm_index_add(&self->index[part], key) != LSM_ABSENT ? lsm_list_extend(points, 1) : NULL;
+    return lsm_answer_start_keys(self, inputs, ((const lsm_tally *)shape)->points.size);
 }
 
-static lissom_status bin_block(const lsm_job *job, void *context, size_t part,
-                               const lsm_rows_block *block, bool *enough)
+static lissom_status add(const lsm_job *job, const void *shape, const lsm_rows_block *block,
+                         lsm_answer *self)
 {
-    binning *self = context;
-    (void)enough;
+    double cells[LSM_CELL_INPUTS];
+    for (size_t j = 0; j < block->x.columns; j++) {
+        cells[j] = ldexp(1, ((const lsm_tally *)shape)->grain.level[j]);
+    }
     for (size_t i = 0; i < block->x.rows; i++) {
         const double w = block->w[i], y = block->y[i];
         double key[LSM_CELL_INPUTS] = {0}, place;
         for (size_t j = 0; j < block->x.columns; j++) {
-            key[j] = lsm_cell_locate(self->cells[j], LSM_AT(block->x, i, j), &place);
+            key[j] = lsm_cell_locate(cells[j], LSM_AT(block->x, i, j), &place);
         }
-        lsm_point *bin = find_bin(self, part, key);
+        lsm_point *bin = lsm_answer_record(self, block->x.columns, key);
         if (bin == NULL) {
             return lsm_fail_memory(job->error);
         }
@@ -46,32 +37,30 @@ static lissom_status bin_block(const lsm_job *job, void *context, size_t part,
     return LISSOM_OK;
 }
 
+static bool merge(const void *shape, const lsm_answer *more, lsm_answer *self)
+{
+    (void)shape;
+    for (size_t i = 0; i < lsm_answer_keys(more); i++) {
+        double *bin = lsm_answer_record(self, self->index.width, lsm_list_at(&more->index.keys, i));
+        if (bin == NULL) {
+            return false;
+        }
+        lsm_add_scaled(self->records.size / sizeof *bin, 1, lsm_list_at(&more->records, i), bin);
+    }
+    return true;
+}
+
+const lsm_question lsm_ask_bins = {lsm_tally_archive_shape, start, add, .merge = merge};
+
 lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_tally *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t parts = lsm_sample_parts(sample->data), inputs = self->inputs;
-    binning work;
+    const size_t inputs = self->inputs;
+    lsm_answer answer;
 
-    for (size_t j = 0; j < inputs; j++) {
-        work.cells[j] = ldexp(1, self->grain.level[j]);
-    }
-    for (size_t part = 0; part < LSM_MAX_PARTS; part++) {
-        work.index[part] = lsm_index_start(inputs);
-        work.part[part] = *self;
-    }
-    LSM_TRY(lsm_sample_visit(job, sample, bin_block, &work));
-    for (size_t part = 1; part < parts; part++) {
-        for (size_t i = 0; i < work.part[part].points.count; i++) {
-            lsm_point *bin = find_bin(&work, 0, lsm_list_at(&work.index[part].keys, i));
-            if (bin == NULL) {
-                LSM_TRY(lsm_fail_memory(job->error));
-            }
-            lsm_add_scaled(self->points.size / sizeof(double), 1,
-                           lsm_list_at(&work.part[part].points, i), (double *)bin);
-        }
-    }
-    *self = work.part[0];
-    work.part[0] = lsm_tally_start(inputs, self->grain);
+    LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_bins, self, &answer));
+    self->points = answer.records;
+    answer.records.items = NULL;
     for (size_t i = 0; i < self->points.count; i++) {
         lsm_point *bin = lsm_list_at(&self->points, i);
         bin->mean /= bin->weight;
@@ -82,9 +71,6 @@ lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_t
     }
     lsm_tally_sort_points(self);
 out:
-    for (size_t part = 0; part < parts; part++) {
-        lsm_index_free(&work.index[part]);
-        lsm_tally_free(&work.part[part]);
-    }
+    lsm_answer_free(&answer);
     return status;
 }

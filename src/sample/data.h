@@ -19,6 +19,9 @@ struct lissom_data {
     lsm_data_column input[LISSOM_MAX_INPUTS], response, weights, groups;
     const char **labels;
     size_t label_count;
+
+    size_t first_row;          /* its place in the whole, if it is a piece of a stream */
+    struct lsm_stream *stream; /* if the rows are elsewhere */
 };
 
 static inline double lsm_data_value(const lsm_data_column *column, size_t row)
@@ -28,5 +31,18 @@ static inline double lsm_data_value(const lsm_data_column *column, size_t row)
 
 /* A usage error unless every input, and the response if it is needed, has been set. */
 lissom_status lsm_data_check(const lsm_job *job, const lissom_data *self, bool needs_response);
+
+/* The inputs, then the response, then the weights: the order of a block's columns. */
+static inline const lsm_data_column *lsm_data_column_at(const lissom_data *self, size_t j)
+{
+    return j < self->inputs    ? &self->input[j]
+           : j == self->inputs ? &self->response
+                               : &self->weights;
+}
+
+/* Refuse a stream something that needs all its rows at once. */
+#define lsm_fail_streamed(job, what, way_out)                                                      \
+    lsm_fail((job)->error, LISSOM_ERROR_USAGE,                                                     \
+             "%s needs all rows in memory; %s, or fit a sample of the rows", what, way_out)
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 4096 };
@@ -10,34 +11,112 @@ enum { MOST_ROWS = 4096 };
 /* A deviation of this many robust spreads is beyond any common skewed distribution. */
 static const double WILD = 50;
 
+/* So many of the rows are tried. A record has the columns of one that counts, then its number. */
+typedef struct terms {
+    size_t rows, tries;
+} terms;
+
+static size_t row_tried(const terms *asked, size_t k)
+{
+    /* The offset keeps a file that repeats itself from showing one part only. */
+    const double turns = (double)k * 0.6180339887498949;
+    return asked->tries < asked->rows
+               ? lsm_min(asked->rows - 1, (size_t)(((double)k + (turns - floor(turns))) *
+                                                   (double)asked->rows / (double)asked->tries))
+               : k;
+}
+
+static const void *archive_terms(lsm_archive *archive, const lsm_setup *setup, const void *given)
+{
+    terms *self = lsm_archive_thing(archive, given, sizeof *self);
+    (void)setup;
+    if (self != NULL) {
+        self->rows = lsm_archive_size(archive, self->rows, 1, SIZE_MAX / MOST_ROWS);
+        self->tries = lsm_archive_size(archive, self->tries, 1, self->rows);
+    }
+    return self;
+}
+
+static bool start(const void *asked, size_t inputs, lsm_answer *self)
+{
+    (void)asked;
+    self->records.size = (inputs + 3) * sizeof(double);
+    return true;
+}
+
+static lissom_status pick(const lsm_job *job, const void *context, const lsm_sample *sample,
+                          lsm_answer *self)
+{
+    const terms *asked = context;
+    const lissom_data *data = sample->data;
+    const size_t first = data->first_row, inputs = data->inputs;
+    const double before = (double)first * (double)asked->tries / (double)asked->rows;
+    double values[LISSOM_MAX_INPUTS + 3];
+
+    for (size_t k = (size_t)lsm_clamp(before - 2, 0, (double)asked->tries); k < asked->tries; k++) {
+        size_t row = row_tried(asked, k);
+        lsm_rows_block block = {lsm_matrix_over(values, 1, inputs), values + inputs,
+                                values + inputs + 1, &row};
+        if (row < first) {
+            continue;
+        }
+        if (row - first >= data->rows) {
+            break;
+        }
+        for (size_t j = 0; j < inputs + 2; j++) {
+            const lsm_data_column *column = lsm_data_column_at(data, j);
+            values[j] = column->values != NULL ? lsm_data_value(column, row - first) : 1;
+        }
+        values[inputs + 2] = (double)row;
+        const lissom_status status = lsm_rows_sift(job, data, &block);
+        if (status != LISSOM_OK) {
+            return status;
+        }
+        if (block.x.rows > 0 && !lsm_list_append(&self->records, values, 1)) {
+            return lsm_fail_memory(job->error);
+        }
+    }
+    return LISSOM_OK;
+}
+
+const lsm_question lsm_ask_glimpse = {archive_terms, start, .pick = pick};
+
+static int compare_records(const void *first, const void *second, void *inputs)
+{
+    const size_t last = *(const size_t *)inputs + 2;
+    const double a = ((const double *)first)[last], b = ((const double *)second)[last];
+    return (a > b) - (a < b);
+}
+
 lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                                  lsm_matrix *rows)
 {
     lissom_status status = LISSOM_OK;
     const lissom_data *data = sample->data;
     const lsm_frame *frame = sample->frame;
-    const size_t inputs = frame->inputs, wanted = lsm_min(frame->rows, MOST_ROWS);
-    const size_t tries = frame->rows <= MOST_ROWS ? data->rows : wanted * data->rows / frame->rows;
-    size_t kept = 0;
+    const terms asked = {data->rows, lsm_min(frame->rows, MOST_ROWS) * data->rows / frame->rows};
+    size_t inputs = frame->inputs;
+    lsm_answer own = {0}, *answer = data->stream != NULL ? &data->stream->glimpse : &own;
+    const lsm_list *records = &answer->records;
 
-    *rows = lsm_matrix_new(pool, wanted, inputs + 2);
-    LSM_TRY(lsm_pool_check(pool, job));
-    for (size_t k = 0; k < tries && kept < wanted; k++) {
-        /* The offset keeps a file that repeats itself from showing one part only. */
-        const double offset = tries < data->rows ? fmod((double)k * 0.6180339887498949, 1) : 0.5;
-        const size_t row = (size_t)(((double)k + offset) * (double)data->rows / (double)tries);
-        const double w = data->weights.values != NULL ? lsm_data_value(&data->weights, row) : 1;
-        double sum = (lsm_data_value(&data->response, row) - frame->origin) / frame->unit;
-        LSM_AT(*rows, kept, inputs) = sum;
-        LSM_AT(*rows, kept, inputs + 1) = w / frame->weight_unit;
-        for (size_t j = 0; j < inputs; j++) {
-            sum += LSM_AT(*rows, kept, j) =
-                lsm_axis_scale(&frame->input[j], lsm_data_value(&data->input[j], row));
+    if (records->size == 0) {
+        LSM_TRY(lsm_sample_ask(job, &(lsm_sample){.data = data}, &lsm_ask_glimpse, &asked, answer));
+        if (answer != &own && records->count > 1) {
+            qsort_r(records->items, records->count, records->size, compare_records, &inputs);
         }
-        kept += w > 0 && !isnan(sum);
     }
-    rows->rows = kept;
+    *rows = lsm_matrix_new(pool, lsm_min(records->count, MOST_ROWS), inputs + 2);
+    LSM_TRY(lsm_pool_check(pool, job));
+    for (size_t i = 0; i < rows->rows; i++) {
+        for (size_t j = 0; j < inputs + 2; j++) {
+            LSM_AT(*rows, i, j) = ((const double *)lsm_list_at(records, i))[j];
+        }
+    }
+    lsm_rows_rescale(frame,
+                     &(lsm_rows_block){lsm_columns(*rows, 0, inputs), lsm_column(*rows, inputs),
+                                       lsm_column(*rows, inputs + 1), NULL});
 out:
+    lsm_answer_free(&own);
     return status;
 }
 

@@ -2,7 +2,9 @@
 #ifndef LISSOM_SAMPLE_GLIMPSE_H
 #define LISSOM_SAMPLE_GLIMPSE_H
 
-#include "sample/sample.h"
+#include "sample/question.h"
+
+extern const lsm_question lsm_ask_glimpse;
 
 /* The inputs, then the response, then the weight, in the library's units and with no adjustment. */
 lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,

@@ -12,6 +12,8 @@ lissom_status lsm_interpolant_build(const lsm_job *job, const lsm_summary *summa
     bool indexed = true;
 
     *self = (lsm_interpolant){.summary = summary,
+                              .grain = tally->grain,
+                              .axes = &tally->axes,
                               .points = lsm_index_start(tally->inputs),
                               .cells = lsm_index_start(tally->inputs)};
     self->coefficients = lsm_matrix_new(&self->pool, values.rows, values.columns);
@@ -64,8 +66,9 @@ static inline __attribute__((always_inline)) bool from_cell(const lsm_interpolan
     }
     const size_t cell = lsm_index_find(&self->cells, inputs, key);
     for (size_t function = 0; cell != LSM_ABSENT && function < values.columns; function++) {
-        const double *line = &LSM_AT(
-            self->coefficients, self->summary->points + cell * self->summary->cell_size, function);
+        const double *line =
+            &LSM_AT(self->coefficients,
+                    self->points.keys.count + cell * lsm_power(LSM_ORDER, inputs), function);
         lsm_quad low = {0}, high = {0};
         for (size_t c = 0; c < (inputs > 2 ? LSM_ORDER : 1); c++) {
             for (size_t b = 0; b < (inputs > 1 ? LSM_ORDER : 1); b++, line += LSM_ORDER) {
@@ -95,12 +98,11 @@ static void from_point(const lsm_interpolant *self, lsm_matrix x, size_t i, lsm_
 
 LSM_VECTORISED static void interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values)
 {
-    const lsm_tally *tally = self->summary->tally;
-    const size_t inputs = tally->cells.count > 0 ? tally->inputs : 0;
+    const size_t inputs = self->cells.keys.count > 0 ? self->cells.width : 0;
     double cells[LSM_CELL_INPUTS] = {0};
 
     for (size_t j = 0; j < inputs; j++) {
-        cells[j] = ldexp(1, tally->grain.level[j]);
+        cells[j] = ldexp(1, self->grain.level[j]);
     }
     for (size_t i = 0; i < x.rows; i++) {
         const bool done = inputs == 1   ? from_cell(self, 1, cells, x, i, values)
@@ -114,10 +116,33 @@ LSM_VECTORISED static void interpolate(const lsm_interpolant *self, lsm_matrix x
 
 void lsm_interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values)
 {
-    const lsm_tally *tally = self->summary->tally;
-    if (tally->grain.form == LSM_AXES) {
-        lsm_axes_interpolate(&tally->axes, self->coefficients, x, values);
+    if (self->grain.form == LSM_AXES) {
+        lsm_axes_interpolate(self->axes, self->coefficients, x, values);
     } else {
         interpolate(self, x, values);
     }
+}
+
+void lsm_interpolant_archive(lsm_archive *archive, const lsm_setup *setup, lsm_interpolant *self)
+{
+    const size_t inputs = setup->inputs;
+    size_t nodes = 0;
+
+    if (archive->reading) {
+        self->points = self->cells = lsm_index_start(inputs);
+    }
+    lsm_grain_archive(archive, inputs, &self->grain);
+    if (self->grain.form == LSM_AXES) {
+        self->axes = lsm_axes_archive_layout(archive, setup, self->axes);
+        nodes = self->axes != NULL ? self->axes->segments.count * LSM_ORDER + 1 : 0;
+    } else {
+        lsm_archive_index(archive, &self->points);
+        lsm_archive_index(archive, &self->cells);
+        lsm_archive_check(archive, inputs <= LSM_CELL_INPUTS || self->cells.keys.count == 0);
+        nodes = self->points.keys.count + self->cells.keys.count * lsm_power(LSM_ORDER, inputs);
+    }
+    lsm_archive_size(archive, self->coefficients.rows, nodes, nodes);
+    const size_t functions = lsm_archive_size(archive, self->coefficients.columns, 1, 2);
+    self->coefficients = lsm_matrix_over(
+        lsm_archive_array(archive, nodes * functions, self->coefficients.values), nodes, functions);
 }

@@ -7,7 +7,9 @@
 
 typedef struct lsm_interpolant {
     lsm_pool pool;
-    const lsm_summary *summary;
+    const lsm_summary *summary; /* NULL if it was read from an archive */
+    lsm_grain grain;
+    const lsm_axes *axes;
     lsm_index points, cells;
     lsm_matrix coefficients; /* a point's value; a cell's Chebyshev coefficients */
 } lsm_interpolant;
@@ -19,5 +21,8 @@ void lsm_interpolant_free(lsm_interpolant *self);
 
 /* The functions at the rows x; NaN at an x that is neither a point nor in a cell. */
 void lsm_interpolate(const lsm_interpolant *self, lsm_matrix x, lsm_matrix values);
+
+/* Reading needs one that is {0}; free it also after a failure. */
+void lsm_interpolant_archive(lsm_archive *archive, const lsm_setup *setup, lsm_interpolant *self);
 
 #endif

@@ -46,75 +46,78 @@ void lsm_tally_sort_points(lsm_tally *self)
     points->count = kept;
 }
 
-typedef struct census {
-    size_t limit;
-    lsm_index index[LSM_MAX_PARTS];
-    lsm_tally part[LSM_MAX_PARTS];
-} census;
-
-static lissom_status count_block(const lsm_job *job, void *context, size_t part,
-                                 const lsm_rows_block *block, bool *enough)
+static bool start(const void *limit, size_t inputs, lsm_answer *self)
 {
-    census *self = context;
-    lsm_list *points = &self->part[part].points;
-    const size_t inputs = block->x.columns;
+    (void)limit;
+    return lsm_answer_start_keys(self, inputs, sizeof(lsm_point) + inputs * sizeof(double));
+}
 
+static bool add_point(const lsm_point *sums, const double *x, lsm_answer *self)
+{
+    lsm_point *point = lsm_answer_record(self, self->index.width, x);
+    if (point != NULL && point->count > 0) {
+        lsm_point_merge(point, sums);
+    } else if (point != NULL) {
+        *point = *sums;
+        memcpy(point->x, x, self->index.keys.size);
+    }
+    return point != NULL;
+}
+
+static lissom_status add(const lsm_job *job, const void *limit, const lsm_rows_block *block,
+                         lsm_answer *self)
+{
     for (size_t i = 0; i < block->x.rows; i++) {
         double x[LISSOM_MAX_INPUTS];
-        for (size_t j = 0; j < inputs; j++) {
+        for (size_t j = 0; j < block->x.columns; j++) {
             x[j] = LSM_AT(block->x, i, j);
         }
-        const lsm_point row = {.count = 1, .weight = block->w[i], .mean = block->y[i]};
-        const size_t number = lsm_index_find(&self->index[part], inputs, x);
-        if (number != LSM_ABSENT) {
-            lsm_point_merge(lsm_list_at(points, number), &row);
-            continue;
-        }
-        lsm_point *point = lsm_list_extend(points, 1);
-        if (point == NULL || lsm_index_add(&self->index[part], x) == LSM_ABSENT) {
+        if (!add_point(&(lsm_point){.count = 1, .weight = block->w[i], .mean = block->y[i]}, x,
+                       self)) {
             return lsm_fail_memory(job->error);
         }
-        *point = row;
-        memcpy(point->x, x, inputs * sizeof *x);
     }
-    *enough = points->count > self->limit;
+    self->full = self->records.count > *(const size_t *)limit;
     return LISSOM_OK;
 }
+
+static bool merge(const void *limit, const lsm_answer *more, lsm_answer *self)
+{
+    bool added = true;
+    for (size_t i = 0; added && i < more->records.count; i++) {
+        const lsm_point *point = lsm_list_at(&more->records, i);
+        added = add_point(point, point->x, self);
+    }
+    self->full = self->records.count > *(const size_t *)limit;
+    return added;
+}
+
+const lsm_question lsm_ask_distinct = {lsm_archive_limit, start, add, .merge = merge};
 
 lissom_status lsm_tally_distinct(const lsm_job *job, const lsm_sample *sample, size_t limit,
                                  lsm_tally *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t parts = lsm_sample_parts(sample->data);
-    census work = {.limit = limit};
-    bool within = true;
+    lsm_stream *stream = sample->data->stream;
+    lsm_answer answer = {0};
 
-    for (size_t part = 0; part < parts; part++) {
-        work.index[part] = lsm_index_start(self->inputs);
-        work.part[part] = *self;
+    if (stream != NULL && limit == SIZE_MAX) {
+        return lsm_fail_streamed(job, "a fit to each distinct point", "choose other options");
     }
-    LSM_TRY(lsm_sample_visit(job, sample, count_block, &work));
-    for (size_t part = 0; part < parts; part++) {
-        within = within && work.part[part].points.count <= limit;
+    /* Adjustments might leave out enough rows to come under the limit, but that is not worth a
+     * round. */
+    if (stream != NULL && stream->distinct > limit) {
+        return LISSOM_OK;
     }
-    for (size_t part = 0; part < parts && within; part++) {
-        const lsm_list *found = &work.part[part].points;
-        void *room = lsm_list_extend(&self->points, found->count);
-        if (room == NULL) {
-            LSM_TRY(lsm_fail_memory(job->error));
-        }
-        if (found->count > 0) {
-            memcpy(room, found->items, found->count * found->size);
-        }
-    }
-    lsm_tally_sort_points(self);
-    if (self->points.count > limit) {
-        lsm_tally_free(self);
+    LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_distinct, &limit, &answer));
+    if (!answer.full) {
+        self->points = answer.records;
+        answer.records.items = NULL;
+        lsm_tally_sort_points(self);
+    } else if (stream != NULL) {
+        stream->distinct = limit + 1;
     }
 out:
-    for (size_t part = 0; part < parts; part++) {
-        lsm_index_free(&work.index[part]);
-        lsm_tally_free(&work.part[part]);
-    }
+    lsm_answer_free(&answer);
     return status;
 }

@@ -3,10 +3,9 @@
 #include "base/vector.h"
 
 #include <float.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { PART_ROWS = 150000, FEWEST_ROWS = 3 };
+enum { PART_ROWS = 150000 };
 
 size_t lsm_sample_parts(const lissom_data *data)
 {
@@ -38,16 +37,7 @@ LSM_VECTORISED static bool fetch(const lsm_data_column *column, size_t first, si
     return good == count;
 }
 
-/* The block's columns lie side by side: the inputs, the response, the weights. */
-static const lsm_data_column *column_of(const lissom_data *data, size_t j)
-{
-    return j < data->inputs    ? &data->input[j]
-           : j == data->inputs ? &data->response
-                               : &data->weights;
-}
-
-/* Close up the rows that count, and refuse values that no fit can take. */
-static lissom_status sift(const lsm_job *job, const lissom_data *data, lsm_rows_block *block)
+lissom_status lsm_rows_sift(const lsm_job *job, const lissom_data *data, lsm_rows_block *block)
 {
     const size_t columns = data->inputs + 2;
     size_t kept = 0;
@@ -61,7 +51,7 @@ static lissom_status sift(const lsm_job *job, const lissom_data *data, lsm_rows_
             const double value = LSM_AT(block->x, i, j);
             if (isinf(value)) {
                 return lsm_fail_row(job->error, block->row[i], "column '%s': the value is infinite",
-                                    column_of(data, j)->name);
+                                    lsm_data_column_at(data, j)->name);
             }
             counts = counts && !isnan(value);
             LSM_AT(block->x, kept, j) = value;
@@ -96,6 +86,11 @@ LSM_VECTORISED static void rescale(const lsm_frame *frame, const lsm_rows_block 
     }
 }
 
+void lsm_rows_rescale(const lsm_frame *frame, const lsm_rows_block *block)
+{
+    rescale(frame, block);
+}
+
 static lissom_status adjust(const lsm_job *job, const lsm_sample *sample, lsm_rows_block *block)
 {
     lissom_status status = LISSOM_OK;
@@ -112,7 +107,7 @@ static lissom_status adjust(const lsm_job *job, const lsm_sample *sample, lsm_ro
         all_count &= block->w[i] > 0;
     }
     if (!all_count) {
-        LSM_TRY(sift(job, sample->data, block));
+        LSM_TRY(lsm_rows_sift(job, sample->data, block));
     }
 out:
     return status;
@@ -138,7 +133,8 @@ static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
                                 lsm_column(room, inputs + 1), row};
         bool clean = true;
         for (size_t j = 0; j <= inputs; j++) {
-            clean &= fetch(column_of(data, j), first, count, -INFINITY, lsm_column(room, j));
+            clean &=
+                fetch(lsm_data_column_at(data, j), first, count, -INFINITY, lsm_column(room, j));
         }
         if (data->weights.values != NULL) {
             clean &= fetch(&data->weights, first, count, 0, block.w);
@@ -146,10 +142,10 @@ static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
             lsm_fill(count, 1, block.w);
         }
         for (size_t i = 0; i < count; i++) {
-            row[i] = first + i;
+            row[i] = data->first_row + first + i;
         }
         if (!clean) {
-            LSM_TRY(sift(job, data, &block));
+            LSM_TRY(lsm_rows_sift(job, data, &block));
         }
         if (self->sample->frame != NULL) {
             rescale(self->sample->frame, &block);
@@ -168,134 +164,8 @@ lissom_status lsm_sample_visit(const lsm_job *job, const lsm_sample *self, lsm_v
                                void *context)
 {
     pass work = {self, visitor, context};
+    if (self->data->stream != NULL) {
+        return lsm_fail_streamed(job, "this way of tuning", "use the smoother's own");
+    }
     return lsm_job_for(job, lsm_sample_parts(self->data), visit_part, &work);
-}
-
-/* A column's extent. The deviation is kept, not its square, which could overflow or vanish. */
-typedef struct extent {
-    double count, min, max, mean, deviation;
-} extent;
-
-LSM_VECTORISED static extent measure(size_t count, const double *x)
-{
-    double min = x[0], max = x[0], sum = 0, squares = 0;
-#pragma omp simd reduction(min : min) reduction(max : max)
-    for (size_t i = 0; i < count; i++) {
-        min = x[i] < min ? x[i] : min;
-        max = x[i] > max ? x[i] : max;
-    }
-    const double range = max - min, per_range = range > DBL_MIN ? 1 / range : 0;
-#pragma omp simd reduction(+ : sum, squares)
-    for (size_t i = 0; i < count; i++) {
-        const double share = (x[i] - min) * per_range;
-        sum += share;
-        squares += share * share;
-    }
-    const double mean = sum / (double)count;
-    return (extent){(double)count, min, max, min + range * mean,
-                    range * sqrt(fmax(0, squares / (double)count - mean * mean))};
-}
-
-static void merge(extent *self, extent more)
-{
-    if (self->count == 0) {
-        *self = more;
-    } else if (more.count > 0) {
-        const double share = more.count / (self->count + more.count), gap = more.mean - self->mean;
-        self->deviation =
-            hypot(hypot(sqrt(1 - share) * self->deviation, sqrt(share) * more.deviation),
-                  sqrt(share * (1 - share)) * gap);
-        self->mean += share * gap;
-        self->min = fmin(self->min, more.min);
-        self->max = fmax(self->max, more.max);
-        self->count += more.count;
-    }
-}
-
-static lissom_status measure_block(const lsm_job *job, void *context, size_t part,
-                                   const lsm_rows_block *block, bool *enough)
-{
-    const size_t columns = block->x.columns + 2;
-    extent *extents = (extent *)context + part * columns;
-    (void)job;
-    (void)enough;
-    for (size_t j = 0; j < columns; j++) {
-        merge(&extents[j], measure(block->x.rows, lsm_column(block->x, j)));
-    }
-    return LISSOM_OK;
-}
-
-static lissom_status check_extents(const lsm_job *job, const lissom_data *data,
-                                   const extent *extents)
-{
-    const size_t rows = (size_t)extents[0].count;
-    if (data->rows == 0) {
-        return lsm_fail(job->error, LISSOM_ERROR_DATA, "there is no data");
-    }
-    if (rows < FEWEST_ROWS) {
-        return lsm_fail(job->error, LISSOM_ERROR_DATA,
-                        "too few rows: %zu of %zu can be used, and a fit needs at least %d", rows,
-                        data->rows, FEWEST_ROWS);
-    }
-    for (size_t j = 0; j <= data->inputs; j++) {
-        const double range = extents[j].max - extents[j].min;
-        const char *name = column_of(data, j)->name;
-        if (j < data->inputs && range == 0) {
-            const double x = extents[j].min;
-            const lissom_time time = data->input[j].time;
-            lsm_instant_text value = lsm_instant_show(x, time, lsm_detail_of(x, LSM_TO_DAY));
-            if (time == LISSOM_TIME_NONE) {
-                snprintf(value.text, sizeof value.text, "%.15g", x);
-            }
-            return lsm_fail(job->error, LISSOM_ERROR_DATA,
-                            "column '%s': the input is constant (%s), so it can explain nothing",
-                            name, value.text);
-        }
-        if (range > 1e150 || (range > 0 && range < 1e-150)) {
-            return lsm_fail(job->error, LISSOM_ERROR_DATA,
-                            "column '%s': the values span %g, outside the limits of 1e-150 to "
-                            "1e150; change their unit",
-                            name, range);
-        }
-    }
-    return LISSOM_OK;
-}
-
-lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm_frame *frame)
-{
-    lissom_status status = LISSOM_OK;
-    const size_t inputs = data->inputs, columns = inputs + 2, parts = lsm_sample_parts(data);
-    lsm_pool pool = {0};
-    extent *extents = LSM_NEW(&pool, extent, parts * columns);
-    const lsm_sample unscaled = {.data = data};
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_data_check(job, data, true));
-    LSM_TRY(lsm_sample_visit(job, &unscaled, measure_block, extents));
-    for (size_t i = columns; i < parts * columns; i++) {
-        merge(&extents[i % columns], extents[i]);
-    }
-    LSM_TRY(check_extents(job, data, extents));
-
-    const extent y = extents[inputs], w = extents[inputs + 1];
-    *frame = (lsm_frame){.inputs = inputs,
-                         .rows = (size_t)y.count,
-                         .dropped = data->rows - (size_t)y.count,
-                         .response = data->response.name,
-                         .origin = y.mean,
-                         .unit = y.deviation > 0 ? y.deviation : 1,
-                         .weight_unit = w.mean,
-                         .weighted = w.min < w.max};
-    for (size_t j = 0; j < inputs; j++) {
-        const extent x = extents[j];
-        frame->input[j] = (lsm_axis){.name = data->input[j].name,
-                                     .time = data->input[j].time,
-                                     .min = x.min,
-                                     .max = x.max,
-                                     .mean = x.mean,
-                                     .deviation = x.deviation * sqrt(x.count / (x.count - 1))};
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
 }

@@ -30,6 +30,7 @@ typedef struct lsm_frame {
     lsm_axis input[LISSOM_MAX_INPUTS];
     const char *response;
     double origin, unit; /* of the response */
+    double outcomes[2];  /* its values, if it has just two; or 0 and 0. Not saved. */
     double weight_unit;
     bool weighted;
     bool additive; /* only sums of one function an input are fitted to the rows */
@@ -83,7 +84,7 @@ static inline double lsm_axis_spread(const lsm_axis *self)
 
 enum { LSM_BLOCK_ROWS = 512, LSM_MAX_PARTS = 16 };
 
-/* Rows that count: complete, and with a weight above 0. */
+/* Rows that count: complete, and with a weight above 0. In memory y and w follow x's columns. */
 typedef struct lsm_rows_block {
     lsm_matrix x; /* its number of rows is the block's */
     double *y, *w;
@@ -109,8 +110,11 @@ static inline lsm_sample lsm_sample_adjusted(const lsm_sample *parent, lsm_adjus
     return (lsm_sample){parent->data, parent->frame, parent, adjust, context};
 }
 
-/* Check every value and measure the columns. The frame borrows the data's names. */
-lissom_status lsm_frame_measure(const lsm_job *job, const lissom_data *data, lsm_frame *frame);
+/* Close up the rows that count, and refuse values that no fit can take. `data` gives the names. */
+lissom_status lsm_rows_sift(const lsm_job *job, const lissom_data *data, lsm_rows_block *block);
+
+/* From the user's units to the library's. */
+void lsm_rows_rescale(const lsm_frame *frame, const lsm_rows_block *block);
 
 /* The rows are cut into parts by their number alone, so that sums do not depend on the threads. */
 size_t lsm_sample_parts(const lissom_data *data);
@@ -119,7 +123,7 @@ size_t lsm_sample_parts(const lissom_data *data);
 typedef lissom_status (*lsm_visitor)(const lsm_job *job, void *context, size_t part,
                                      const lsm_rows_block *block, bool *enough);
 
-/* One pass over the rows, the parts in parallel. */
+/* One pass over rows in memory, the parts in parallel. For any rows, see question.h. */
 lissom_status lsm_sample_visit(const lsm_job *job, const lsm_sample *self, lsm_visitor visitor,
                                void *context);
 

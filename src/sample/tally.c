@@ -36,31 +36,39 @@ typedef struct slot {
     size_t newest;  /* the last of them */
 } slot;
 
+/* A view of an answer while it fills. */
 typedef struct builder {
-    lsm_tally tally; /* its points include those since taken into moments, with a count of 0 */
-    double cells[LSM_CELL_INPUTS];
-    lsm_index index;
-    lsm_list slots, older;
+    size_t inputs;
+    const lsm_grain *grain;
+    double across[LSM_CELL_INPUTS]; /* the cells along each input */
+    lsm_index *index;
+    lsm_list *points; /* they include those since taken into moments, with a count of 0 */
+    lsm_list *cells, *slots, *older;
 } builder;
 
-static builder builder_start(const lsm_tally *shape)
+static bool start_cells(const void *terms, size_t inputs, lsm_answer *answer)
 {
-    builder self = {.tally = lsm_tally_start(shape->inputs, shape->grain),
-                    .index = lsm_index_start(shape->inputs),
-                    .slots = {.size = sizeof(slot)},
-                    .older = {.size = sizeof(size_t)}};
-    for (size_t j = 0; j < shape->inputs; j++) {
-        self.cells[j] = ldexp(1, shape->grain.level[j]);
-    }
-    return self;
+    const lsm_tally shape = lsm_tally_start(inputs, (lsm_grain){.form = LSM_CELLS});
+    (void)terms;
+    answer->cells = shape.cells;
+    answer->work[0].size = sizeof(slot);
+    answer->work[1].size = sizeof(size_t);
+    return lsm_answer_start_keys(answer, inputs, shape.points.size);
 }
 
-static void builder_free(builder *self)
+static builder builder_of(const lsm_tally *shape, lsm_answer *answer)
 {
-    lsm_tally_free(&self->tally);
-    lsm_index_free(&self->index);
-    free(self->slots.items);
-    free(self->older.items);
+    builder self = {.inputs = shape->inputs,
+                    .grain = &shape->grain,
+                    .index = &answer->index,
+                    .points = &answer->records,
+                    .cells = &answer->cells,
+                    .slots = &answer->work[0],
+                    .older = &answer->work[1]};
+    for (size_t j = 0; j < shape->inputs; j++) {
+        self.across[j] = ldexp(1, shape->grain.level[j]);
+    }
+    return self;
 }
 
 /* tensor += factor t[0] x t[1] x t[2], over the first `size` polynomials of each input. */
@@ -93,23 +101,23 @@ LSM_VECTORISED static void absorb(const builder *self, const lsm_point *point, l
     double t[LSM_CELL_INPUTS][LSM_ORDER2];
     for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
         double place;
-        lsm_cell_locate(self->cells[j], j < self->tally.inputs ? point->x[j] : 0, &place);
+        lsm_cell_locate(self->across[j], j < self->inputs ? point->x[j] : 0, &place);
         lsm_chebyshev_values(place, t[j]);
     }
     cell->count += point->count;
     cell->squares += point->scatter;
-    add_moments(self->tally.inputs, point->weight, point->mean, t[0], t[1], t[2], cell);
+    add_moments(self->inputs, point->weight, point->mean, t[0], t[1], t[2], cell);
 }
 
 /* The functions below give NULL or false when memory runs out. */
 static slot *find_slot(builder *self, const double *key)
 {
-    const size_t number = lsm_index_find(&self->index, self->tally.inputs, key);
+    const size_t number = lsm_index_find(self->index, self->inputs, key);
     if (number != LSM_ABSENT) {
-        return lsm_list_at(&self->slots, number);
+        return lsm_list_at(self->slots, number);
     }
-    slot *fresh = lsm_list_extend(&self->slots, 1);
-    if (fresh == NULL || lsm_index_add(&self->index, key) == LSM_ABSENT) {
+    slot *fresh = lsm_list_extend(self->slots, 1);
+    if (fresh == NULL || lsm_index_add(self->index, key) == LSM_ABSENT) {
         return NULL;
     }
     fresh->cell = LSM_ABSENT;
@@ -120,48 +128,48 @@ static slot *find_slot(builder *self, const double *key)
 static lsm_cell *crowd(builder *self, slot *place, const double *key)
 {
     if (place->cell != LSM_ABSENT) {
-        return lsm_list_at(&self->tally.cells, place->cell);
+        return lsm_list_at(self->cells, place->cell);
     }
-    lsm_cell *cell = lsm_list_extend(&self->tally.cells, 1);
+    lsm_cell *cell = lsm_list_extend(self->cells, 1);
     if (cell == NULL) {
         return NULL;
     }
-    place->cell = self->tally.cells.count - 1;
-    memcpy(cell->key, key, self->tally.inputs * sizeof *key);
+    place->cell = self->cells->count - 1;
+    memcpy(cell->key, key, self->inputs * sizeof *key);
     for (; place->waiting > 0; place->waiting--) {
-        lsm_point *point = lsm_list_at(&self->tally.points, place->newest);
+        lsm_point *point = lsm_list_at(self->points, place->newest);
         absorb(self, point, cell);
         point->count = 0;
-        place->newest = *(size_t *)lsm_list_at(&self->older, place->newest);
+        place->newest = *(size_t *)lsm_list_at(self->older, place->newest);
     }
     return cell;
 }
 
 static bool add_point(builder *self, const lsm_point *sums, const double *x)
 {
-    const size_t inputs = self->tally.inputs;
+    const size_t inputs = self->inputs;
     double key[LSM_CELL_INPUTS] = {0}, unused;
     for (size_t j = 0; j < inputs; j++) {
-        key[j] = lsm_cell_locate(self->cells[j], x[j], &unused);
+        key[j] = lsm_cell_locate(self->across[j], x[j], &unused);
     }
     slot *place = find_slot(self, key);
-    lsm_point *point = lsm_list_extend(&self->tally.points, 1);
+    lsm_point *point = lsm_list_extend(self->points, 1);
     if (place == NULL || point == NULL) {
         return false;
     }
     *point = *sums;
     memcpy(point->x, x, inputs * sizeof *x);
     if (place->cell != LSM_ABSENT) {
-        absorb(self, point, lsm_list_at(&self->tally.cells, place->cell));
-        self->tally.points.count--;
+        absorb(self, point, lsm_list_at(self->cells, place->cell));
+        self->points->count--;
         return true;
     }
-    size_t *older = lsm_list_extend(&self->older, 1);
+    size_t *older = lsm_list_extend(self->older, 1);
     if (older == NULL) {
         return false;
     }
     *older = place->newest;
-    place->newest = self->tally.points.count - 1;
+    place->newest = self->points->count - 1;
     return ++place->waiting <= lsm_power(LSM_ORDER, inputs) || crowd(self, place, key) != NULL;
 }
 
@@ -175,7 +183,7 @@ static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t
     size_t cells[LSM_BLOCK_ROWS];
 
     for (size_t j = 0; j < inputs; j++) {
-        const double *x = lsm_column(block->x, j), across = self->cells[j];
+        const double *x = lsm_column(block->x, j), across = self->across[j];
         for (size_t i = 0; i < count; i++) {
             keys[j][i] = lsm_cell_locate(across, x[i], &places[j][i]);
         }
@@ -185,10 +193,10 @@ static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t
         for (size_t j = 0; j < inputs; j++) {
             key[j] = keys[j][i];
         }
-        const size_t number = lsm_index_find(&self->index, inputs, key);
-        cells[i] = number != LSM_ABSENT ? ((const slot *)self->slots.items)[number].cell : number;
+        const size_t number = lsm_index_find(self->index, inputs, key);
+        cells[i] = number != LSM_ABSENT ? ((const slot *)self->slots->items)[number].cell : number;
     }
-    const lsm_list crowded = self->tally.cells;
+    const lsm_list crowded = *self->cells;
     for (size_t i = 0; i < count; i++) {
         double t[LSM_CELL_INPUTS][LSM_ORDER2];
         if (cells[i] == LSM_ABSENT) {
@@ -217,16 +225,15 @@ static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t
     return true;
 }
 
-LSM_VECTORISED static lissom_status add_block(const lsm_job *job, void *builders, size_t part,
-                                              const lsm_rows_block *block, bool *enough)
+LSM_VECTORISED static lissom_status add_block(const lsm_job *job, const void *shape,
+                                              const lsm_rows_block *block, lsm_answer *answer)
 {
-    builder *self = (builder *)builders + part;
+    builder view = builder_of(shape, answer), *self = &view;
     const size_t inputs = block->x.columns;
     /* A constant number of inputs lets the compiler unroll each case. */
     const bool added = inputs == 1   ? add_rows(self, 1, block)
                        : inputs == 2 ? add_rows(self, 2, block)
                                      : add_rows(self, 3, block);
-    (void)enough;
     return added ? LISSOM_OK : lsm_fail_memory(job->error);
 }
 
@@ -238,13 +245,13 @@ typedef struct widening {
 static bool add_cell(builder *self, const lsm_grain *grain, const lsm_cell *source,
                      const widening *widen, double *moments)
 {
-    const size_t inputs = self->tally.inputs, count = moment_count(inputs);
+    const size_t inputs = self->inputs, count = moment_count(inputs);
     double key[LSM_CELL_INPUTS] = {0};
 
     memcpy(moments, source->moments, count * sizeof *moments);
     for (size_t j = 0; j < inputs; j++) {
         key[j] = source->key[j];
-        if (grain->level[j] > self->tally.grain.level[j]) {
+        if (grain->level[j] > self->grain->level[j]) {
             key[j] = floor(key[j] / 2);
             const int half = source->key[j] > 2 * key[j];
             lsm_tensor_map(LSM_ORDER2, inputs, j, widen->weights[half], moments);
@@ -273,11 +280,15 @@ static int compare_cells(const void *first, const void *second)
     return 0;
 }
 
-/* Hand the builder's tally over, in order and without the points that went into moments. */
-static void finish(builder *self, lsm_tally *tally)
+/* Hand an answer over, in order and without the points that went into moments. */
+static void finish(lsm_answer *answer, lsm_tally *tally)
 {
-    lsm_list *points = &self->tally.points, *cells = &self->tally.cells;
+    lsm_list *points = &tally->points, *cells = &tally->cells;
     size_t kept = 0;
+
+    *points = answer->records;
+    *cells = answer->cells;
+    answer->records.items = answer->cells.items = NULL;
     for (size_t i = 0; i < points->count; i++) {
         const lsm_point *point = lsm_list_at(points, i);
         if (point->count > 0) {
@@ -285,66 +296,85 @@ static void finish(builder *self, lsm_tally *tally)
         }
     }
     points->count = kept;
-    lsm_tally_sort_points(&self->tally);
+    lsm_tally_sort_points(tally);
     if (cells->count > 1) {
         qsort(cells->items, cells->count, cells->size, compare_cells);
     }
-    *tally = self->tally;
-    self->tally = lsm_tally_start(tally->inputs, tally->grain);
+}
+
+static bool add_tally(builder *self, const lsm_tally *source)
+{
+    double moments[LSM_ORDER2 * LSM_ORDER2 * LSM_ORDER2 + LSM_ORDER * LSM_ORDER * LSM_ORDER];
+    bool added = true;
+    widening widen;
+
+    for (int half = 0; half < 2 && source->cells.count > 0; half++) {
+        lsm_chebyshev_widen(LSM_ORDER2, half, widen.weights[half]);
+        lsm_chebyshev_widen(LSM_ORDER, half, widen.responses[half]);
+    }
+    for (size_t i = 0; added && i < source->cells.count; i++) {
+        added = add_cell(self, &source->grain, lsm_list_at(&source->cells, i), &widen, moments);
+    }
+    for (size_t i = 0; added && i < source->points.count; i++) {
+        const lsm_point *point = lsm_list_at(&source->points, i);
+        added = point->count == 0 || add_point(self, point, point->x);
+    }
+    return added;
 }
 
 lissom_status lsm_tally_merge(const lsm_job *job, const lsm_tally *sources, size_t count,
                               lsm_tally *self)
 {
-    builder work = builder_start(self);
-    double *moments = malloc(moment_count(self->inputs) * sizeof *moments);
-    bool added = moments != NULL;
-    widening widen;
+    lsm_answer answer = {0};
+    builder work = builder_of(self, &answer);
+    bool added = start_cells(self, self->inputs, &answer);
 
-    for (int half = 0; half < 2; half++) {
-        lsm_chebyshev_widen(LSM_ORDER2, half, widen.weights[half]);
-        lsm_chebyshev_widen(LSM_ORDER, half, widen.responses[half]);
-    }
-    for (const lsm_tally *source = sources; source < sources + count; source++) {
-        for (size_t i = 0; added && i < source->cells.count; i++) {
-            added =
-                add_cell(&work, &source->grain, lsm_list_at(&source->cells, i), &widen, moments);
-        }
-        for (size_t i = 0; added && i < source->points.count; i++) {
-            const lsm_point *point = lsm_list_at(&source->points, i);
-            added = point->count == 0 || add_point(&work, point, point->x);
-        }
+    for (size_t k = 0; added && k < count; k++) {
+        added = add_tally(&work, &sources[k]);
     }
     if (added) {
-        finish(&work, self);
+        finish(&answer, self);
     }
-    builder_free(&work);
-    free(moments);
+    lsm_answer_free(&answer);
     return added ? LISSOM_OK : lsm_fail_memory(job->error);
 }
 
+static bool merge_cells(const void *shape, const lsm_answer *more, lsm_answer *answer)
+{
+    builder work = builder_of(shape, answer);
+    return add_tally(
+        &work, &(lsm_tally){.grain = *work.grain, .points = more->records, .cells = more->cells});
+}
+
+void lsm_grain_archive(lsm_archive *archive, size_t inputs, lsm_grain *self)
+{
+    self->form = (lsm_form)lsm_archive_size(archive, self->form, 0, LSM_AXES);
+    for (size_t j = 0; j < lsm_min(inputs, LSM_CELL_INPUTS); j++) {
+        self->level[j] =
+            (int)lsm_archive_size(archive, (size_t)self->level[j], 0, 2 * (size_t)LSM_MAX_LEVEL);
+    }
+}
+
+const void *lsm_tally_archive_shape(lsm_archive *archive, const lsm_setup *setup, const void *given)
+{
+    lsm_tally *self = lsm_archive_thing(archive, given, sizeof *self);
+    if (self != NULL && lsm_archive_check(archive, setup->inputs <= LSM_CELL_INPUTS)) {
+        lsm_grain_archive(archive, setup->inputs, &self->grain);
+        *self = lsm_tally_start(setup->inputs, self->grain);
+    }
+    return self;
+}
+
+const lsm_question lsm_ask_cells = {lsm_tally_archive_shape, start_cells, add_block,
+                                    .merge = merge_cells};
+
 lissom_status lsm_tally_rows(const lsm_job *job, const lsm_sample *sample, lsm_tally *self)
 {
-    lissom_status status = LISSOM_OK;
-    const size_t parts = lsm_sample_parts(sample->data);
-    builder builders[LSM_MAX_PARTS];
-    lsm_tally tallies[LSM_MAX_PARTS] = {{0}};
-
-    for (size_t part = 0; part < parts; part++) {
-        builders[part] = builder_start(self);
+    lsm_answer answer;
+    const lissom_status status = lsm_sample_ask(job, sample, &lsm_ask_cells, self, &answer);
+    if (status == LISSOM_OK) {
+        finish(&answer, self);
     }
-    LSM_TRY(lsm_sample_visit(job, sample, add_block, builders));
-    if (parts == 1) {
-        finish(&builders[0], self);
-        goto out;
-    }
-    for (size_t part = 0; part < parts; part++) {
-        tallies[part] = builders[part].tally;
-    }
-    LSM_TRY(lsm_tally_merge(job, tallies, parts, self));
-out:
-    for (size_t part = 0; part < parts; part++) {
-        builder_free(&builders[part]);
-    }
+    lsm_answer_free(&answer);
     return status;
 }

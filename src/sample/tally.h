@@ -65,6 +65,15 @@ void lsm_point_merge(lsm_point *self, const lsm_point *more);
 /* Put the points in order, and merge those at the same x. */
 void lsm_tally_sort_points(lsm_tally *self);
 
+extern const lsm_question lsm_ask_distinct, lsm_ask_cells, lsm_ask_bins;
+
+/* The form and the levels, for so many inputs. */
+void lsm_grain_archive(lsm_archive *archive, size_t inputs, lsm_grain *self);
+
+/* The terms of the questions for cells and for bins: an empty tally. */
+const void *lsm_tally_archive_shape(lsm_archive *archive, const lsm_setup *setup,
+                                    const void *given);
+
 /* Fill an exact tally, unless there are over `limit` distinct x: then it stays empty. */
 lissom_status lsm_tally_distinct(const lsm_job *job, const lsm_sample *sample, size_t limit,
                                  lsm_tally *self);

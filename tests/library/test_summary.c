@@ -1,4 +1,5 @@
 /* A summary must give the same sums of squares as the rows, at every grain. */
+#include "sample/frame.h"
 #include "sample/interpolate.h"
 #include "sample/store.h"
 #include "support.h"
