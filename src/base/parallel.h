@@ -19,4 +19,11 @@ void lsm_parallel_for(size_t threads, size_t count, lsm_task task, void *context
 void lsm_parallel_run(size_t threads, size_t count, lsm_task task, void (*waiting)(void *context),
                       void *context);
 
+/*
+ * From a hold to its release, this thread's loops share their helpers instead of starting their
+ * own. The pairs may nest, and the last release ends the helpers.
+ */
+void lsm_parallel_hold(void);
+void lsm_parallel_release(void);
+
 #endif

@@ -1,8 +1,5 @@
 #include "base/vector.h"
 
-#include <gsl/gsl_sort_double.h>
-#include <gsl/gsl_statistics_double.h>
-
 LSM_VECTORISED static double dot(size_t count, const double *a, const double *b)
 {
     double sum = 0;
@@ -43,14 +40,4 @@ void lsm_fill(size_t count, double value, double *x)
     for (size_t i = 0; i < count; i++) {
         x[i] = value;
     }
-}
-
-void lsm_sort(size_t count, double *x)
-{
-    gsl_sort(x, 1, count);
-}
-
-double lsm_median(size_t count, double *x)
-{
-    return gsl_stats_median(x, 1, count);
 }

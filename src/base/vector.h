@@ -18,6 +18,9 @@ double log(double);
 #define LSM_VECTORISED
 #endif
 
+/* For the parts of a vectorised function, which must take on its instruction set. */
+#define LSM_INLINE static inline __attribute__((always_inline))
+
 /* exp(-t), with t held below the point where underflow makes it slow. */
 #define LSM_DECAY(t) exp((t) < 300 ? -(t) : -300)
 
@@ -46,9 +49,10 @@ double lsm_dot(size_t count, const double *a, const double *b);
 void lsm_add_scaled(size_t count, double factor, const double *x, double *sum);
 void lsm_scale(size_t count, double factor, double *x);
 void lsm_fill(size_t count, double value, double *x);
-void lsm_sort(size_t count, double *x);
 
-/* Reorders x. Cost: O(count). */
+/* These reorder x, which holds no NaN. The last two cost O(count); ranks count from 0. */
+void lsm_sort(size_t count, double *x);
+double lsm_select(size_t count, double *x, size_t rank);
 double lsm_median(size_t count, double *x);
 
 #endif

@@ -85,31 +85,55 @@ out:
     return status;
 }
 
-void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_banded *system)
+LSM_VECTORISED static void roughen(const lsm_local_basis *self, const lsm_warp *warp,
+                                   double *roughness)
 {
-    const size_t width = system->width;
-    double *band = system->prior;
+    const size_t intervals = self->size / 2 - 1;
+    for (size_t k = 0; k < intervals; k++) {
+        roughness[k] = self->scale * (self->knots[k] + self->knots[k + 1]) / 2;
+    }
+    lsm_warp_rates(warp, intervals, roughness, roughness);
+    for (size_t k = 0; k < intervals; k++) {
+        roughness[k] *= roughness[k] * roughness[k];
+    }
+}
 
-    lsm_fill(width * self->size, 0, band);
-    band[0] = 1 / roughness_at(self, 0); /* the intercept absorbs any prior on the first value */
-    band[width] = slope_precision;
-    system->prior_log_det = log(band[0]);
-    double product = 1;
+void lsm_hermite_roughen(lsm_local_basis *self, const lsm_warp *warp, double *room)
+{
+    roughen(self, warp, room);
+    self->roughness = room;
+}
+
+/* Gives the log of its determinant. Each interval leaves a corner for the next knot's columns. */
+LSM_VECTORISED static double fill_prior(const lsm_local_basis *self, double slope_precision,
+                                        size_t width, double *band)
+{
+    /* The intercept absorbs any prior on the first value. */
+    double value = 1 / roughness_at(self, 0), mixed = 0, slope = slope_precision;
+    double product = value, log_det = 0;
+
     for (size_t k = 0; k + 1 < self->size / 2; k++, band += 2 * width) {
-        const double length = self->knots[k + 1] - self->knots[k];
-        const double a = 2 / (length * roughness_at(self, k)), b = 3 * a / length,
-                     c = 2 * b / length;
-        const double block[4][4] = {{c, b, -c, b}, {2 * a, -b, a}, {c, -b}, {2 * a}};
-        for (size_t j = 0; j < 4; j++) {
-            for (size_t i = 0; i < 4; i++) {
-                band[j * width + i] += block[j][i];
-            }
-        }
-        product *= b * b / 3;
-        if (product < 1e-100 || product > 1e100) {
-            system->prior_log_det += log(product);
+        const double per_length = 1 / (self->knots[k + 1] - self->knots[k]);
+        const double a = 2 * per_length / roughness_at(self, k), b = 3 * a * per_length,
+                     c = 2 * b * per_length;
+        *(lsm_quad *)band = (lsm_quad){value + c, mixed + b, -c, b};
+        *(lsm_quad *)(band + width) = (lsm_quad){slope + 2 * a, -b, a, 0};
+        value = c;
+        mixed = -b;
+        slope = 2 * a;
+        product *= a * c / 2;
+        if (product < 1e-150 || product > 1e150) {
+            log_det += log(product);
             product = 1;
         }
     }
-    system->prior_log_det += log(product);
+    band[0] = value;
+    band[1] = mixed;
+    band[width] = slope;
+    return log_det + log(product);
+}
+
+void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_banded *system)
+{
+    system->prior_log_det = fill_prior(self, slope_precision, system->width, system->prior);
 }

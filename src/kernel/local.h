@@ -2,6 +2,7 @@
 #ifndef LISSOM_KERNEL_LOCAL_H
 #define LISSOM_KERNEL_LOCAL_H
 
+#include "kernel/warp.h"
 #include "linalg/banded.h"
 #include "sample/summary.h"
 
@@ -46,9 +47,12 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
                                 double spacing, lsm_local_basis *self);
 
+/* Give each interval the cube of the warp's rate as its roughness, in `room` for size / 2. */
+void lsm_hermite_roughen(lsm_local_basis *self, const lsm_warp *warp, double *room);
+
 /*
- * Fill the prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a cell; the
- * first slope has the given precision, which may be 0.
+ * Fill the zeroed prior of a Hermite basis. With gamma 1, the slope gains a variance of 1 over a
+ * cell; the first slope has the given precision, which may be 0.
  */
 void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_banded *system);
 

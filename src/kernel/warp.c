@@ -22,12 +22,40 @@ void lsm_warp_apply(const lsm_warp *self, size_t count, const double *x, double 
     }
 }
 
+LSM_INLINE double stretch_rate(const lsm_focus *self, double x)
+{
+    return self->height * self->width /
+           sqrt(lsm_square(self->width) + lsm_square(x - self->centre));
+}
+
 double lsm_warp_rate(const lsm_warp *self, double from, double to)
 {
-    double rate = 1;
+    double sum = 0;
     for (const lsm_focus *own = self->stretch; own < self->stretch + self->count; own++) {
-        const double z = (lsm_clamp(own->centre, from, to) - own->centre) / own->width;
-        rate += own->height / sqrt(1 + z * z);
+        sum += stretch_rate(own, lsm_clamp(own->centre, from, to));
     }
-    return rate;
+    return 1 + sum;
+}
+
+LSM_VECTORISED static void find_rates(const lsm_warp *self, size_t count, const double *x,
+                                      double *rates)
+{
+    enum { BLOCK = 64 };
+    for (size_t first = 0; first < count; first += BLOCK) {
+        const size_t length = count - first < BLOCK ? count - first : BLOCK;
+        double sums[BLOCK] = {0};
+        for (const lsm_focus *own = self->stretch; own < self->stretch + self->count; own++) {
+            for (size_t i = 0; i < length; i++) {
+                sums[i] += stretch_rate(own, x[first + i]);
+            }
+        }
+        for (size_t i = 0; i < length; i++) {
+            rates[first + i] = 1 + sums[i];
+        }
+    }
+}
+
+void lsm_warp_rates(const lsm_warp *self, size_t count, const double *x, double *rates)
+{
+    find_rates(self, count, x, rates);
 }

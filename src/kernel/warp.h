@@ -27,4 +27,7 @@ void lsm_warp_apply(const lsm_warp *self, size_t count, const double *x, double 
 /* The largest rate between `from` and `to`, or a bound on it. */
 double lsm_warp_rate(const lsm_warp *self, double from, double to);
 
+/* The rate at each x. The two arrays may be the same. */
+void lsm_warp_rates(const lsm_warp *self, size_t count, const double *x, double *rates);
+
 #endif

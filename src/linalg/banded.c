@@ -4,14 +4,8 @@
  */
 #include "linalg/banded.h"
 
-#include "base/vector.h"
+#include "linalg/narrow.h"
 
-#include <string.h>
-
-/* Splines have this width; with a constant in its place the compiler unrolls every loop. */
-enum { NARROW = 4 };
-
-#define INLINE static inline __attribute__((always_inline))
 #define QUAD(pointer) (*(lsm_quad *)(pointer))
 
 double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width)
@@ -37,11 +31,10 @@ lsm_banded lsm_banded_new(lsm_pool *pool, size_t size, size_t width)
         self.target = room + length;
         self.gram = room + 2 * length;
     }
-    lsm_banded_detach(pool, &self);
     return self;
 }
 
-void lsm_banded_detach(lsm_pool *pool, lsm_banded *self)
+void lsm_banded_equip(lsm_pool *pool, lsm_banded *self)
 {
     const size_t length = self->size + self->width;
     double *room = lsm_banded_room(pool, self, column_length(self->width) + 2 * self->width + 2);
@@ -49,14 +42,13 @@ void lsm_banded_detach(lsm_pool *pool, lsm_banded *self)
         self->coefficients = room;
         self->mean = room + length;
         self->inverse = room + 2 * length;
-        self->factor =
-            self->inverse + 2 * self->width * length + self->width * column_length(self->width);
+        self->factor = self->inverse + 2 * self->width * length;
     }
 }
 
 #define TOTAL(quad) (((quad)[0] + (quad)[2]) + ((quad)[1] + (quad)[3]))
 
-INLINE double short_dot(size_t count, const double *a, const double *b)
+LSM_INLINE double short_dot(size_t count, const double *a, const double *b)
 {
     lsm_quad sums = {0};
     for (size_t k = 0; k < count; k += 4) {
@@ -65,25 +57,25 @@ INLINE double short_dot(size_t count, const double *a, const double *b)
     return TOTAL(sums);
 }
 
-/* Column j of the factor, from the columns before it; those before the first are 0. */
-INLINE double eliminate(const lsm_banded *self, size_t width, size_t j, double penalty)
+/* Column j of the factor, from the columns before it. */
+LSM_INLINE void eliminate(const lsm_banded *self, size_t width, size_t j, double penalty)
 {
     const size_t length = column_length(width);
     double *column = self->factor + j * length, multipliers[LSM_WIDEST_BAND];
     double target = self->target[j], sums = self->sums[j], pivot = 0, inverse = 0;
 
-    for (size_t k = width - 1; k > 0; k--) {
+    for (size_t k = lsm_min(width - 1, j); k > 0; k--) {
         const double *before = column - k * length;
         multipliers[k] = before[k] * before[width + PIVOT];
         target -= before[k] * before[width + TARGET];
         sums -= before[k] * before[width + SUMS];
     }
-    for (size_t i = 0; i < width; i += 4) {
+    for (size_t i = 0; i < lsm_min(width, self->size - j); i += 4) {
         lsm_quad entries = QUAD(self->gram + j * width + i);
         if (self->prior != NULL) {
             entries += penalty * QUAD(self->prior + j * width + i);
         }
-        for (size_t k = width - 1 - i; k > 0; k--) {
+        for (size_t k = lsm_min(width - 1 - i, j); k > 0; k--) {
             entries -= multipliers[k] * QUAD(column - k * length + k + i);
         }
         if (i == 0) {
@@ -96,7 +88,21 @@ INLINE double eliminate(const lsm_banded *self, size_t width, size_t j, double p
     column[width + PIVOT] = pivot;
     column[width + TARGET] = target;
     column[width + SUMS] = sums;
-    return pivot;
+}
+
+LSM_INLINE void eliminate_narrow(const lsm_banded *self, size_t j, double penalty,
+                                 lsm_narrow_front *front)
+{
+    double *column = self->factor + j * column_length(LSM_NARROW);
+    lsm_narrow_column own;
+
+    lsm_narrow_eliminate(self, j, &(lsm_quad){penalty, penalty, penalty, penalty}, front, &own);
+    for (size_t k = 0; k < LSM_NARROW; k++) {
+        column[k] = own.band[k][0];
+    }
+    column[LSM_NARROW + PIVOT] = own.pivot[0];
+    column[LSM_NARROW + TARGET] = own.target[0];
+    column[LSM_NARROW + SUMS] = own.sums[0];
 }
 
 bool lsm_banded_conclude(lsm_banded *self, lsm_banded_forward found)
@@ -110,15 +116,18 @@ bool lsm_banded_conclude(lsm_banded *self, lsm_banded_forward found)
     return self->precision > 0;
 }
 
-INLINE bool factorise(lsm_banded *self, size_t width)
+LSM_INLINE bool factorise(lsm_banded *self, size_t width)
 {
     const double gamma = self->gamma, penalty = 1 / gamma;
     double product = 1, sums_sums = 0, sums_target = 0, target_target = 0;
+    lsm_narrow_front front = {0};
 
     self->log_det = -self->prior_log_det;
     for (size_t j = 0; j < self->size; j++) {
-        const double pivot = eliminate(self, width, j, penalty);
+        width == LSM_NARROW ? eliminate_narrow(self, j, penalty, &front)
+                            : eliminate(self, width, j, penalty);
         const double *column = self->factor + j * column_length(width), *own = column + width;
+        const double pivot = own[PIVOT];
         if (!(pivot > 0)) {
             return false;
         }
@@ -137,7 +146,7 @@ INLINE bool factorise(lsm_banded *self, size_t width)
 
 LSM_VECTORISED static bool factorise_any(lsm_banded *self)
 {
-    return self->width == NARROW ? factorise(self, NARROW) : factorise(self, self->width);
+    return self->width == LSM_NARROW ? factorise(self, LSM_NARROW) : factorise(self, self->width);
 }
 
 bool lsm_banded_factorise(lsm_banded *self, double gamma)
@@ -147,7 +156,7 @@ bool lsm_banded_factorise(lsm_banded *self, double gamma)
 }
 
 /* b = L'^-1 D^-1 b */
-INLINE void backward(const lsm_banded *self, size_t width, double *b)
+LSM_INLINE void backward(const lsm_banded *self, size_t width, double *b)
 {
     for (size_t j = self->size; j-- > 0;) {
         const double *column = self->factor + j * column_length(width);
@@ -160,14 +169,14 @@ INLINE void backward(const lsm_banded *self, size_t width, double *b)
 }
 
 /* Row j of the inverse: entry i, for |i - j| < width, is at [i - j]. */
-INLINE double *inverse_row(const lsm_banded *self, size_t j)
+LSM_INLINE double *inverse_row(const lsm_banded *self, size_t j)
 {
     return self->inverse + (2 * j + 1) * self->width;
 }
 
 /* Four entries, from `i` on, of v times the block of the inverse that starts at `first`. */
-INLINE void block_times(const lsm_banded *self, size_t first, size_t count, const double *v,
-                        size_t i, double *image)
+LSM_INLINE void block_times(const lsm_banded *self, size_t first, size_t count, const double *v,
+                            size_t i, double *image)
 {
     lsm_quad even = {0}, odd = {0};
     for (size_t k = count; k > 0; k -= 2) {
@@ -178,18 +187,19 @@ INLINE void block_times(const lsm_banded *self, size_t first, size_t count, cons
 }
 
 /* Takahashi's recurrence. Gives the trace of A^-1 P. */
-INLINE double invert(const lsm_banded *self, size_t width)
+LSM_INLINE double invert(const lsm_banded *self, size_t width)
 {
     double trace = 0;
     for (size_t j = self->size; j-- > 0;) {
         const double *column = self->factor + j * column_length(width);
         double *row = inverse_row(self, j), image[LSM_WIDEST_BAND];
-        for (size_t i = 0; i < width; i += 4) {
-            block_times(self, j + 1, width, column + 1, i, image + i);
+        const size_t count = lsm_min(width, 4 * lsm_pieces(self->size - j, 4));
+        for (size_t i = 0; i < count; i += 4) {
+            block_times(self, j + 1, count, column + 1, i, image + i);
         }
-        row[0] = column[0] + short_dot(width, column + 1, image);
+        row[0] = column[0] + short_dot(count, column + 1, image);
         trace += row[0] * (self->prior != NULL ? self->prior[j * width] : 1);
-        for (size_t k = 1; k < width; k++) {
+        for (size_t k = 1; k < count; k++) {
             row[k] = *(inverse_row(self, j + k) - k) = -image[k - 1];
             trace += self->prior != NULL ? 2 * row[k] * self->prior[j * width + k] : 0;
         }
@@ -197,7 +207,53 @@ INLINE double invert(const lsm_banded *self, size_t width)
     return trace;
 }
 
-INLINE void solve(lsm_banded *self, size_t width)
+/* The same with the last three rows kept in registers, where memory would stall on each store. */
+LSM_INLINE double invert_narrow(const lsm_banded *self)
+{
+    double trace = 0, first[3] = {0}, second[2] = {0}, third = 0;
+    for (size_t j = self->size; j-- > 0;) {
+        const double *l = self->factor + j * column_length(LSM_NARROW);
+        const double one = -l[3] * first[2] - l[2] * first[1] - l[1] * first[0],
+                     two = -l[3] * second[1] - l[2] * second[0] - l[1] * first[1],
+                     three = -l[3] * third - l[2] * second[1] - l[1] * first[2];
+        const double row[] = {l[0] - l[3] * three - l[2] * two - l[1] * one, one, two, three};
+        for (size_t k = 0; k < LSM_NARROW; k++) {
+            inverse_row(self, j)[k] = *(inverse_row(self, j + k) - k) = row[k];
+        }
+        if (self->prior != NULL) {
+            const double *prior = self->prior + j * LSM_NARROW;
+            trace += row[0] * prior[0] + 2 * (one * prior[1] + two * prior[2] + three * prior[3]);
+        } else {
+            trace += row[0];
+        }
+        third = second[0];
+        second[0] = first[0];
+        second[1] = first[1];
+        first[0] = row[0];
+        first[1] = one;
+        first[2] = two;
+    }
+    return trace;
+}
+
+LSM_INLINE double roughness(const lsm_banded *self, size_t width, const double *a)
+{
+    if (self->prior == NULL) {
+        return lsm_dot(self->size, a, a);
+    }
+    double sum = 0;
+    for (size_t j = 0; j < self->size; j++) {
+        const double *column = self->prior + j * width;
+        double below = 0;
+        for (size_t k = 1; k < width; k++) {
+            below += column[k] * a[j + k];
+        }
+        sum += (column[0] * a[j] + 2 * below) * a[j];
+    }
+    return fmax(0, sum);
+}
+
+LSM_INLINE void solve(lsm_banded *self, size_t width)
 {
     for (size_t j = 0; j < self->size; j++) {
         const double *own = self->factor + j * column_length(width) + width;
@@ -206,17 +262,16 @@ INLINE void solve(lsm_banded *self, size_t width)
     }
     backward(self, width, self->coefficients);
     backward(self, width, self->mean);
-    const double trace =
-        invert(self, width) + lsm_banded_roughness(self, self->mean) / self->precision;
+    const double trace = (width == LSM_NARROW ? invert_narrow(self) : invert(self, width)) +
+                         roughness(self, width, self->mean) / self->precision;
     self->df = fmax(1, 1 + (double)self->size - trace / self->gamma);
-    self->rss =
-        fmax(LSM_RESOLUTION * self->squares,
-             self->penalised - lsm_banded_roughness(self, self->coefficients) / self->gamma);
+    self->rss = fmax(LSM_RESOLUTION * self->squares,
+                     self->penalised - roughness(self, width, self->coefficients) / self->gamma);
 }
 
 LSM_VECTORISED static void solve_any(lsm_banded *self)
 {
-    self->width == NARROW ? solve(self, NARROW) : solve(self, self->width);
+    self->width == LSM_NARROW ? solve(self, LSM_NARROW) : solve(self, self->width);
 }
 
 void lsm_banded_solve(lsm_banded *self)
@@ -224,7 +279,7 @@ void lsm_banded_solve(lsm_banded *self)
     solve_any(self);
 }
 
-INLINE void divide(const lsm_banded *self, size_t width, size_t first, double *b)
+LSM_INLINE void divide(const lsm_banded *self, size_t width, size_t first, double *b)
 {
     const size_t length = column_length(width);
     for (size_t j = first + 1; j < self->size; j++) {
@@ -239,7 +294,8 @@ INLINE void divide(const lsm_banded *self, size_t width, size_t first, double *b
 
 LSM_VECTORISED static void divide_any(const lsm_banded *self, size_t first, double *b)
 {
-    self->width == NARROW ? divide(self, NARROW, first, b) : divide(self, self->width, first, b);
+    self->width == LSM_NARROW ? divide(self, LSM_NARROW, first, b)
+                              : divide(self, self->width, first, b);
 }
 
 void lsm_banded_divide(const lsm_banded *self, size_t first, double *b)
@@ -249,23 +305,12 @@ void lsm_banded_divide(const lsm_banded *self, size_t first, double *b)
 
 double lsm_banded_roughness(const lsm_banded *self, const double *a)
 {
-    if (self->prior == NULL) {
-        return lsm_dot(self->size, a, a);
-    }
-    double sum = 0;
-    for (size_t j = 0; j < self->size; j++) {
-        const double *column = self->prior + j * self->width;
-        double row = column[0] * a[j];
-        for (size_t k = 1; k < self->width; k++) {
-            row += 2 * column[k] * a[j + k];
-        }
-        sum += row * a[j];
-    }
-    return fmax(0, sum);
+    return self->width == LSM_NARROW ? roughness(self, LSM_NARROW, a)
+                                     : roughness(self, self->width, a);
 }
 
-INLINE lsm_banded_moments moments(const lsm_banded *self, size_t first, size_t count,
-                                  const double *a, double constant, const double *b)
+LSM_INLINE lsm_banded_moments moments(const lsm_banded *self, size_t first, size_t count,
+                                      const double *a, double constant, const double *b)
 {
     const double *mean = self->mean + first, *coefficients = self->coefficients + first;
     lsm_quad a_a = {0}, a_b = {0}, b_b = {0};
@@ -294,8 +339,8 @@ LSM_VECTORISED static lsm_banded_moments moments_any(const lsm_banded *self, siz
                                                      size_t count, const double *a, double constant,
                                                      const double *b)
 {
-    if (count == NARROW) {
-        return moments(self, first, NARROW, a, constant, b);
+    if (count == LSM_NARROW) {
+        return moments(self, first, LSM_NARROW, a, constant, b);
     }
     return b != NULL ? moments(self, first, count, a, constant, b)
                      : moments(self, first, count, a, constant, NULL);

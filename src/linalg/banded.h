@@ -35,14 +35,14 @@ typedef struct lsm_banded {
     double rss, df;
 } lsm_banded;
 
-/* Zeroed room from the pool, which the caller checks. The prior is left out. */
+/* Zeroed room for the sums and G, from the pool, which the caller checks. */
 lsm_banded lsm_banded_new(lsm_pool *pool, size_t size, size_t width);
 
 /* Room for a band, or for a vector if `width` is 1. */
 double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width);
 
-/* Give a copy of a system its own room to be solved in. It goes on sharing the sums. */
-void lsm_banded_detach(lsm_pool *pool, lsm_banded *self);
+/* Give a system, or a copy that shares its sums, room to be factorised and solved in. */
+void lsm_banded_equip(lsm_pool *pool, lsm_banded *self);
 
 /* False if rounding makes the system indefinite. */
 bool lsm_banded_factorise(lsm_banded *self, double gamma);

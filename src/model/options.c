@@ -314,6 +314,7 @@ lsm_call lsm_call_begin(const lissom_options *options, lissom_error *error)
     self.callers = uselocale(self.plain);
     lsm_gsl_start();
     lsm_blas_hold();
+    lsm_parallel_hold();
     return self;
 }
 
@@ -322,6 +323,7 @@ lissom_status lsm_call_end(lsm_call *self, lissom_status status)
     if (lsm_job_check(&self->job) != LISSOM_OK) {
         status = LISSOM_ERROR_CANCELLED;
     }
+    lsm_parallel_release();
     lsm_blas_release();
     uselocale(self->callers);
     if (self->plain != (locale_t)0) {

@@ -6,7 +6,6 @@
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
-#include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 enum { TRIAL_REACH = 5, END_REACH = 7, LONGEST_REACH = 25 };
@@ -143,8 +142,7 @@ static double rough_scale(size_t rows, const double *y, const double *w, double 
         room[i - 1] =
             fabs(y[i - 1] - 2 * y[i] + y[i + 1]) / sqrt(1 / w[i - 1] + 4 / w[i] + 1 / w[i + 1]);
     }
-    return gsl_stats_select(room, 1, rows - 2, (rows - 2) / 6) /
-           gsl_cdf_ugaussian_Pinv(0.5 + 1.0 / 12);
+    return lsm_select(rows - 2, room, (rows - 2) / 6) / gsl_cdf_ugaussian_Pinv(0.5 + 1.0 / 12);
 }
 
 /*
@@ -156,10 +154,10 @@ static double finest_scale(size_t rows, const double *y, double *room)
     for (size_t i = 1; i < rows; i++) {
         room[i - 1] = fabs(y[i] - y[i - 1]);
     }
-    const double step = gsl_stats_select(room, 1, rows - 1, rows / 6);
+    const double step = lsm_select(rows - 1, room, rows / 6);
     memcpy(room, y, rows * sizeof *y);
-    const double lower = gsl_stats_select(room, 1, rows, rows / 4);
-    return fmin(step, (gsl_stats_select(room, 1, rows, 3 * rows / 4) - lower) / 500);
+    const double lower = lsm_select(rows, room, rows / 4);
+    return fmin(step, (lsm_select(rows, room, 3 * rows / 4) - lower) / 500);
 }
 
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,

@@ -113,6 +113,7 @@ void lsm_groups_cut(size_t count, double *x, lsm_groups *self)
 static lsm_banded group_smoother(lsm_pool *pool, size_t count, const double *precision)
 {
     lsm_banded self = lsm_banded_new(pool, count, BAND);
+    lsm_banded_equip(pool, &self);
     const double first = lsm_square(4 / (double)count);
 
     self.prior = lsm_banded_room(pool, &self, BAND);

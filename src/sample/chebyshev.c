@@ -36,25 +36,32 @@ void lsm_chebyshev_widen(size_t size, int half, double *map)
     }
 }
 
-LSM_VECTORISED static void map_lines(size_t size, size_t total, size_t stride, const double *map,
-                                     double *tensor)
+LSM_INLINE void map_lines(size_t size, size_t total, size_t stride, const double *map,
+                          double *tensor)
 {
     for (size_t slab = 0; slab < total; slab += stride * size) {
         for (double *line = tensor + slab; line < tensor + slab + stride; line++) {
-            double image[LSM_ORDER2] = {0};
+            lsm_quad image[LSM_ORDER2 / 4] = {{0}};
             for (size_t j = 0; j < size; j++) {
-                for (size_t k = 0; k < size; k++) {
-                    image[k] += map[k + j * size] * line[j * stride];
+                for (size_t k = 0; k < size / 4; k++) {
+                    image[k] += ((const lsm_quad *)(map + j * size))[k] * line[j * stride];
                 }
             }
             for (size_t k = 0; k < size; k++) {
-                line[k * stride] = image[k];
+                line[k * stride] = image[k / 4][k % 4];
             }
         }
     }
 }
 
+LSM_VECTORISED static void map_any(size_t size, size_t total, size_t stride, const double *map,
+                                   double *tensor)
+{
+    size == LSM_ORDER ? map_lines(LSM_ORDER, total, stride, map, tensor)
+                      : map_lines(LSM_ORDER2, total, stride, map, tensor);
+}
+
 void lsm_tensor_map(size_t size, size_t inputs, size_t axis, const double *map, double *tensor)
 {
-    map_lines(size, lsm_power(size, inputs), lsm_power(size, axis), map, tensor);
+    map_any(size, lsm_power(size, inputs), lsm_power(size, axis), map, tensor);
 }

@@ -44,7 +44,10 @@ void lsm_chebyshev_transform(double *map);
 /* The matrix from moments on one half of a cell (0 or 1) to moments on the whole cell. */
 void lsm_chebyshev_widen(size_t size, int half, double *map);
 
-/* Apply a size x size map along one axis of a tensor with `inputs` axes, the first fastest. */
+/*
+ * Apply a size x size map along one axis of a tensor with `inputs` axes, the first fastest. The
+ * size is LSM_ORDER or LSM_ORDER2.
+ */
 void lsm_tensor_map(size_t size, size_t inputs, size_t axis, const double *map, double *tensor);
 
 #endif

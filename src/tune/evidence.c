@@ -22,12 +22,15 @@ typedef struct walk {
     double origin; /* the log gamma of step 0 */
     int first;     /* the step of the ladder's lowest rung */
     lsm_ladder ladder;
+    bool has_df;
+    double df[LSM_RUNGS];
     double squares; /* at the step that was scored last */
 } walk;
 
 static void climb_from(walk *self, int first)
 {
     self->first = first;
+    self->has_df = false;
     for (int rung = 0; rung < LSM_RUNGS; rung++) {
         self->ladder.gamma[rung] = exp(self->origin + STEP * (first + rung));
     }
@@ -40,6 +43,28 @@ static walk walk_from(const lsm_ground *ground, const lsm_member *member, lsm_me
     walk self = {.ground = ground, .member = member, .own = own, .origin = log_gamma};
     climb_from(&self, -1);
     return self;
+}
+
+/*
+ * By what share of the rows the degrees of freedom at a rung pass half of them. They are 1 plus the
+ * slope of the determinant, which is convex and whose slope grows at most as gamma does, so two
+ * rungs mostly show that they do not.
+ */
+static double excess_df(walk *self, int rung)
+{
+    const double rows = self->ground->rows, *log_det = self->ladder.log_det;
+    const int lower = rung + 1 < LSM_RUNGS ? rung : rung - 1;
+    const double rise =
+        log_det[lower + 1] - log_det[lower] + (self->member->kind == LSM_SPLINE ? STEP : 0);
+
+    if (isfinite(rise) && 1 + rise / (lower == rung ? STEP : -expm1(-STEP)) < rows / 2) {
+        return 0;
+    }
+    if (!self->has_df) {
+        lsm_ladder_df(&self->own->system, &self->ladder, self->df);
+        self->has_df = true;
+    }
+    return isfinite(self->df[rung]) ? fmax(0, self->df[rung] / rows - 0.5) : INFINITY;
 }
 
 /* Minus twice the log of the likelihood times the prior density of log gamma. */
@@ -66,10 +91,8 @@ static double score_at(walk *self, int step)
     double score = (ground->rows - 1) * log(variance) + log_det + 3 * swallowed;
     /* So is one that nearly interpolates; the determinant shows cheaply when that could be. */
     if (log_det - own->wander_log_det > ground->rows &&
-        2 * (double)own->basis.size > ground->rows &&
-        lsm_banded_factorise(&own->system, exp(log_gamma))) {
-        lsm_banded_solve(&own->system);
-        score += 4 * ground->rows * lsm_square(fmax(0, own->system.df / ground->rows - 0.5));
+        2 * (double)own->basis.size > ground->rows) {
+        score += 4 * ground->rows * lsm_square(excess_df(self, step - self->first));
     }
     if (member->kind == LSM_SPLINE) {
         /* Its first slope has a prior deviation of a few of the response's over the range. */

@@ -27,15 +27,22 @@ bool lsm_profiles_gamma(const lsm_tuning *tuning)
 typedef struct profile {
     const lsm_scoring *scoring;
     lsm_fit *fit;
+    double modest; /* a log gamma up to which df is known to be under half of the rows */
 } profile;
 
 static lissom_status score_gamma(const lsm_job *job, void *context, double log_gamma, double *score)
 {
-    const profile *self = context;
-    /* REML looks at df only when it may come near the number of rows. */
-    self->fit->methods->set_gamma(self->fit, exp(log_gamma),
-                                  self->scoring->criterion != &lsm_reml ||
-                                      2 * (double)self->fit->rank > self->fit->summary->rows);
+    profile *self = context;
+    const lsm_fit *fit = self->fit;
+    const double half = fit->summary->rows / 2;
+
+    /* REML looks at df only above that half, and df - 1 grows at most as gamma does. */
+    if (fit->df > 1 && fit->df < half && isfinite(fit->rss)) {
+        self->modest = fmax(self->modest, log(fit->setting.gamma * (half - 1) / (fit->df - 1)));
+    }
+    fit->methods->set_gamma(self->fit, exp(log_gamma),
+                            self->scoring->criterion != &lsm_reml ||
+                                ((double)fit->rank > half && log_gamma > self->modest));
     return lsm_score(job, self->scoring, self->fit, score);
 }
 
@@ -54,6 +61,7 @@ static lissom_status profile_gamma(const lsm_job *job, profile *self, double *sc
     lsm_trial trials[GAMMA_STEPS + 1] = {{0}};
     int best = start;
 
+    self->modest = -INFINITY;
     for (int way = -1; way <= 1; way += 2) {
         for (int k = way < 0 ? start : start + 1; k >= 0 && k <= GAMMA_STEPS; k += way) {
             trials[k].at = lowest + k * step;

@@ -6,6 +6,7 @@
 static lsm_banded simulate_system(lsm_pool *pool, size_t size, size_t width, bool with_prior)
 {
     lsm_banded self = lsm_banded_new(pool, size, width);
+    lsm_banded_equip(pool, &self);
     self.prior = with_prior ? lsm_banded_room(pool, &self, width) : NULL;
     for (size_t row = 0; row < 3 * size; row++) {
         const size_t first = row % (size - width + 1);

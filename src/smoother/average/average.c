@@ -189,6 +189,8 @@ static lissom_status solve_member(const lsm_job *job, void *context, size_t k)
 
     LSM_TRY(lsm_member_assemble(job, &own->pool, self->store, &own->member, &self->spline,
                                 &self->allowance, &own->own));
+    lsm_banded_equip(&own->pool, &own->own.system);
+    LSM_TRY(lsm_pool_check(&own->pool, job));
     for (int tries = 0; tries < 8 && !own->factored; tries++) {
         own->factored = lsm_banded_factorise(
             &own->own.system, own->member.gamma * pow(4, tries % 2 == 1 ? -tries : tries));

@@ -127,7 +127,6 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
     if (spline && like != NULL && like->basis.scale == member->bandwidth &&
         lsm_wander_equals(like->wander, member->wander)) {
         *self = *like;
-        lsm_banded_detach(pool, &self->system);
     } else {
         LSM_TRY(member->wander.rho != 0
                     ? every_point(job, store, member->wander, &summary)
@@ -141,17 +140,10 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
                        member->wander.rho != 0 ? allowance : NULL, self));
     }
     if (spline) {
-        const size_t intervals = self->basis.size / 2 - 1;
-        double *roughness = LSM_NEW(pool, double, intervals);
+        double *roughness = LSM_NEW(pool, double, self->basis.size / 2);
         self->system.prior = lsm_banded_room(pool, &self->system, self->system.width);
         LSM_TRY(lsm_pool_check(pool, job));
-        for (size_t k = 0; k < intervals; k++) {
-            const double middle =
-                self->basis.scale * (self->basis.knots[k] + self->basis.knots[k + 1]) / 2;
-            const double rate = lsm_warp_rate(&member->warp, middle, middle);
-            roughness[k] = rate * rate * rate;
-        }
-        self->basis.roughness = roughness;
+        lsm_hermite_roughen(&self->basis, &member->warp, roughness);
         lsm_hermite_prior(&self->basis, 0, &self->system);
     }
 out:

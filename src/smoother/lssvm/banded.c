@@ -126,6 +126,8 @@ lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_s
     LSM_TRY(lsm_local_design_fill(job, &self->pool, &self->basis, summary, x, &self->design));
     LSM_TRY(
         lsm_local_gather(job, &self->pool, &self->basis, summary, &self->design, &self->system));
+    lsm_banded_equip(&self->pool, &self->system);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
     if (spline) {
         self->system.prior = lsm_banded_room(&self->pool, &self->system, self->system.width);
         LSM_TRY(lsm_pool_check(&self->pool, job));
