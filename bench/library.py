@@ -113,8 +113,8 @@ class Model:
         library().lissom_model_free(self.handle)
 
     def describe(self, curve: Handle) -> None:
-        self.summary: dict[str, Any] = json.loads(make_text("model_summary", self.handle, curve, 1))
-        self.text = make_text("model_summary", self.handle, curve, 0)
+        self.summary: dict[str, Any] = json.loads(make_text("model_summary", self.handle, curve, 1, None))
+        self.text = make_text("model_summary", self.handle, curve, 0, None)
 
     def curve(self, at: ArrayLike | None = None, **options: object) -> dict[str, Array]:
         with data_of(at) as points, options_of(options) as chosen:
@@ -131,7 +131,7 @@ class Model:
             return take_columns(make("model_residuals", self.handle, data, None))
 
     def save(self) -> str:
-        return make_text("model_save", self.handle)
+        return make_text("model_save", self.handle, None)
 
 
 def fit(x: ArrayLike, y: ArrayLike, w: ArrayLike | None = None, **options: object) -> Model:

@@ -90,7 +90,7 @@ static double time_one_run(const char *task, const lissom_data *data, const liss
         require(lissom_fit(data, options, &made, &error), &error);
     } else if (strcmp(task, "reload") == 0) {
         char *text;
-        require(lissom_model_save(fitted, &text, &error), &error);
+        require(lissom_model_save(fitted, NULL, &text, &error), &error);
         require(lissom_model_load(text, strlen(text), options, &made, &error), &error);
         lissom_text_free(text);
     }

@@ -113,7 +113,7 @@ static lissom_status compute(const report *self, const findings *found, contents
     if (!status) {
         const bool json = self->call->value[ARGUMENT_JSON] != NULL;
         status = lissom_model_summary(found->model, made->curve,
-                                      json ? LISSOM_FORMAT_JSON : LISSOM_FORMAT_TEXT,
+                                      json ? LISSOM_FORMAT_JSON : LISSOM_FORMAT_TEXT, options,
                                       &made->summary, error);
     }
     made->rows = found->fitted ? found->fitted : found->at;
@@ -123,7 +123,7 @@ static lissom_status compute(const report *self, const findings *found, contents
         status = dataset_blame(made->rows, status, error);
     }
     if (!status && self->outputs[PRODUCT_MODEL].name) {
-        status = lissom_model_save(found->model, &made->model, error);
+        status = lissom_model_save(found->model, options, &made->model, error);
     }
     return status;
 }

@@ -47,7 +47,7 @@ static lissom_status add_scene(gallery *self, const lissom_model *model, size_t 
     scene *shown = &self->scenes[k];
     range y_values = range_empty();
     self->labels[k] = lissom_model_group_label(model, group);
-    lissom_status status = lissom_model_group(model, group, &self->models[k], error);
+    lissom_status status = lissom_model_group(model, group, options, &self->models[k], error);
     if (!status) {
         const scene_request asked = {.data = self->how == AS_CURVES ? NULL : data,
                                      .group = group,
@@ -124,7 +124,7 @@ static lissom_status write_subtitle(const gallery *self, const lissom_model *mod
         snprintf(note, sizeof note, "; %zu of them are drawn", self->count);
     }
     lissom_status status =
-        lissom_model_summary(model, NULL, LISSOM_FORMAT_CAPTION, &caption, error);
+        lissom_model_summary(model, NULL, LISSOM_FORMAT_CAPTION, NULL, &caption, error);
     if (!status && asprintf(&whole, "%s%s", caption, note) < 0) {
         whole = NULL;
         status = FAIL_MEMORY(error);

@@ -14,7 +14,8 @@ static lissom_status read_summary(const lissom_model *model, const lissom_result
                                   json_t **summary, lissom_error *error)
 {
     char *text = NULL;
-    lissom_status status = lissom_model_summary(model, curve, LISSOM_FORMAT_JSON, &text, error);
+    lissom_status status =
+        lissom_model_summary(model, curve, LISSOM_FORMAT_JSON, NULL, &text, error);
     if (!status) {
         *summary = json_loads(text, 0, NULL);
         status = *summary ? LISSOM_OK : FAIL_MEMORY(error);
@@ -259,8 +260,8 @@ lissom_status scene_create(scene *self, const lissom_model *model, const scene_r
         status = find_aside(self, data, options, error);
     }
     if (!status) {
-        status =
-            lissom_model_summary(model, self->curve, LISSOM_FORMAT_CAPTION, &self->caption, error);
+        status = lissom_model_summary(model, self->curve, LISSOM_FORMAT_CAPTION, NULL,
+                                      &self->caption, error);
     }
     return status;
 }

@@ -41,15 +41,16 @@ int main(void)
     lissom_error error;
 
     /* LISSOM_OK is 0, so the chain stops at the first call that fails. */
-    const int failed = lissom_data_create(ROWS, 1, &data, &error) ||
-                       lissom_data_set_input(data, 0, "x", x, 1, &error) ||
-                       lissom_data_set_response(data, "y", y, 1, &error) ||
-                       lissom_options_create(&options, &error) ||
-                       lissom_options_set(options, "level", "0.99", &error) ||
-                       lissom_options_set(options, "grid", "7", &error) ||
-                       lissom_fit(data, options, &model, &error) ||
-                       lissom_model_curve(model, NULL, options, &curve, &error) ||
-                       lissom_model_summary(model, curve, LISSOM_FORMAT_TEXT, &summary, &error);
+    const int failed =
+        lissom_data_create(ROWS, 1, &data, &error) ||
+        lissom_data_set_input(data, 0, "x", x, 1, &error) ||
+        lissom_data_set_response(data, "y", y, 1, &error) ||
+        lissom_options_create(&options, &error) ||
+        lissom_options_set(options, "level", "0.99", &error) ||
+        lissom_options_set(options, "grid", "7", &error) ||
+        lissom_fit(data, options, &model, &error) ||
+        lissom_model_curve(model, NULL, options, &curve, &error) ||
+        lissom_model_summary(model, curve, LISSOM_FORMAT_TEXT, NULL, &summary, &error);
     if (failed) {
         fprintf(stderr, "fit_curve: %s\n", error.message);
     } else {

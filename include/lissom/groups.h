@@ -42,7 +42,8 @@ LISSOM_API lissom_status lissom_model_group_status(const lissom_model *model, si
 
 /** One group's model, as an ordinary one of its own. Release it with lissom_model_free. */
 LISSOM_API lissom_status lissom_model_group(const lissom_model *model, size_t group,
-                                            lissom_model **own, lissom_error *error);
+                                            const lissom_options *options, lissom_model **own,
+                                            lissom_error *error);
 
 #ifdef __cplusplus
 }

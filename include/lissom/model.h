@@ -89,18 +89,18 @@ typedef enum lissom_format {
 
 /**
  * Describe the model and, unless `curve` is NULL, the band that lissom_model_curve made of it.
- * Release the text with lissom_text_free.
+ * Release the text with lissom_text_free. The options give the threads and the progress.
  */
 LISSOM_API lissom_status lissom_model_summary(const lissom_model *model, const lissom_result *curve,
-                                              lissom_format format, char **text,
-                                              lissom_error *error);
+                                              lissom_format format, const lissom_options *options,
+                                              char **text, lissom_error *error);
 
 /** The longest text of a saved model: 1 GiB. */
 #define LISSOM_MAX_MODEL_BYTES (1 << 30)
 
 /** The model as versioned JSON. Release the text with lissom_text_free. */
-LISSOM_API lissom_status lissom_model_save(const lissom_model *model, char **json,
-                                           lissom_error *error);
+LISSOM_API lissom_status lissom_model_save(const lissom_model *model, const lissom_options *options,
+                                           char **json, lissom_error *error);
 
 /**
  * Open what lissom_model_save wrote. Its curves and bands are the same, bit for bit. The text never

@@ -1,5 +1,6 @@
 #include "model/document.h"
 
+#include "model/json.h"
 #include "model/json_reader.h"
 
 #include <endian.h>
@@ -86,11 +87,7 @@ lissom_status lsm_document_write(const lsm_job *job, json_t *body, char **text)
     LSM_TRY(lsm_json_write(job, root, JSON_COMPACT, text));
     status = check_size(job, strlen(*text));
 out:
-    if (status != LISSOM_OK) {
-        free(*text);
-        *text = NULL;
-    }
-    return status;
+    return lsm_text_deliver(text, status);
 }
 
 static lissom_status check_version(const lsm_job *job, const json_t *root)

@@ -69,17 +69,34 @@ lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame)
     return status;
 }
 
-static int append_bytes(const char *bytes, size_t count, void *text)
+typedef struct dump {
+    const lsm_job *job;
+    lsm_sink written;
+} dump;
+
+static int append_bytes(const char *bytes, size_t count, void *context)
 {
-    return lsm_sink_append(text, bytes, count) ? 0 : -1;
+    dump *self = context;
+    return lsm_job_check(self->job) == LISSOM_OK && lsm_sink_append(&self->written, bytes, count)
+               ? 0
+               : -1;
 }
 
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text)
 {
-    lsm_sink written = {0};
-    if (root == NULL || json_dump_callback(root, append_bytes, &written, flags) != 0) {
-        written.failed = true;
+    dump self = {.job = job};
+    if (root == NULL || json_dump_callback(root, append_bytes, &self, flags) != 0) {
+        self.written.failed = true;
     }
     json_decref(root);
-    return lsm_sink_take(job, &written, text);
+    return lsm_sink_take(job, &self.written, text);
+}
+
+lissom_status lsm_text_deliver(char **text, lissom_status status)
+{
+    if (status != LISSOM_OK) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
 }

@@ -26,4 +26,7 @@ lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame);
 /* Write out and release `root`, which is NULL if memory ran out while building it. */
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text);
 
+/* Give the status; unless it is success, the text is released and becomes NULL. */
+lissom_status lsm_text_deliver(char **text, lissom_status status);
+
 #endif

@@ -202,6 +202,10 @@ static bool read_member(reader *self, int depth, json_t *object)
 /* The object or array whose opening bracket was taken. */
 static json_t *read_items(reader *self, int depth, char closing)
 {
+    self->status = lsm_job_check(self->job);
+    if (self->status != LISSOM_OK) {
+        return NULL;
+    }
     if (depth > LSM_MAX_NESTING) {
         self->status = lsm_fail(self->job->error, LISSOM_ERROR_MODEL,
                                 "the model is nested deeper than the limit of %d", LSM_MAX_NESTING);

@@ -318,6 +318,7 @@ lissom_status lissom_model_load(const char *json, size_t length, const lissom_op
     json_t *body = NULL;
 
     *model = NULL;
+    LSM_TRY(lsm_job_report(&call.job, "opening the model"));
     LSM_TRY(lsm_document_read(&call.job, json, length, &body));
     const bool grouped = json_object_get(body, "groups") != NULL;
     LSM_TRY((grouped ? lsm_groups_from_json : lsm_model_from_json)(&call.job, body, call.options,

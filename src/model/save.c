@@ -88,16 +88,18 @@ lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, j
     return status == LISSOM_OK && *json == NULL ? lsm_fail_memory(job->error) : status;
 }
 
-lissom_status lissom_model_save(const lissom_model *model, char **json, lissom_error *error)
+lissom_status lissom_model_save(const lissom_model *model, const lissom_options *options,
+                                char **json, lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(NULL, error);
+    lsm_call call = lsm_call_begin(options, error);
     json_t *body = NULL;
 
     *json = NULL;
+    LSM_TRY(lsm_job_report(&call.job, "saving"));
     LSM_TRY(
         (model->groups != NULL ? lsm_groups_to_json : lsm_model_to_json)(&call.job, model, &body));
     LSM_TRY(lsm_document_write(&call.job, body, json));
 out:
-    return lsm_call_end(&call, status);
+    return lsm_text_deliver(json, lsm_call_end(&call, status));
 }

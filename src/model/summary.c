@@ -344,10 +344,11 @@ lissom_status lsm_summary_object(const lsm_call *call, const lissom_model *model
 }
 
 lissom_status lissom_model_summary(const lissom_model *model, const lissom_result *curve,
-                                   lissom_format format, char **text, lissom_error *error)
+                                   lissom_format format, const lissom_options *options, char **text,
+                                   lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(NULL, error);
+    lsm_call call = lsm_call_begin(options, error);
     const lsm_band_facts *band = curve != NULL && curve->band.bias != NULL ? &curve->band : NULL;
     const bool grouped = model->groups != NULL;
     lsm_sink written = {0};
@@ -357,9 +358,9 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
         json_t *summary = NULL;
         status = grouped ? lsm_groups_summary_json(&call, model, curve, &summary)
                          : lsm_summary_object(&call, model, band, &summary);
-        return lsm_call_end(&call, status != LISSOM_OK
-                                       ? status
-                                       : lsm_json_write(&call.job, summary, JSON_INDENT(2), text));
+        status =
+            status != LISSOM_OK ? status : lsm_json_write(&call.job, summary, JSON_INDENT(2), text);
+        return lsm_text_deliver(text, lsm_call_end(&call, status));
     }
     FILE *out = lsm_sink_stream(&written);
     if (out == NULL) {
@@ -376,5 +377,5 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
         status = lsm_sink_take(&call.job, &written, text);
     }
     free(written.bytes.items);
-    return lsm_call_end(&call, status);
+    return lsm_text_deliver(text, lsm_call_end(&call, status));
 }

@@ -43,9 +43,9 @@ static void evaluate(const lissom_model *model, size_t size)
 
     lissom_model_curve(model, NULL, options, &curve, NULL);
     lissom_model_terms(model, NULL, options, &terms, NULL);
-    lissom_model_summary(model, curve, size % 2 ? LISSOM_FORMAT_TEXT : LISSOM_FORMAT_JSON, &summary,
-                         NULL);
-    lissom_model_save(model, &saved, NULL);
+    lissom_model_summary(model, curve, size % 2 ? LISSOM_FORMAT_TEXT : LISSOM_FORMAT_JSON, NULL,
+                         &summary, NULL);
+    lissom_model_save(model, NULL, &saved, NULL);
     lissom_text_free(saved);
     lissom_text_free(summary);
     lissom_result_free(terms);

@@ -34,11 +34,11 @@ static void terms_add_up(void **state)
         char *json = NULL, *summary = NULL;
 
         assert_ok(lissom_fit(rows.data, options, &model, NULL));
-        assert_ok(lissom_model_save(model, &json, NULL));
+        assert_ok(lissom_model_save(model, NULL, &json, NULL));
         assert_ok(lissom_model_load(json, strlen(json), NULL, &loaded, NULL));
         assert_ok(lissom_model_terms(loaded, rows.data, NULL, &terms, NULL));
         assert_ok(lissom_model_residuals(model, rows.data, NULL, &residuals, NULL));
-        assert_ok(lissom_model_summary(loaded, NULL, LISSOM_FORMAT_TEXT, &summary, NULL));
+        assert_ok(lissom_model_summary(loaded, NULL, LISSOM_FORMAT_TEXT, NULL, &summary, NULL));
         assert_non_null(strstr(summary, "Terms"));
         const double *fit = lissom_result_find(residuals, "fit");
         for (size_t i = 1; i < rows.rows; i++) {

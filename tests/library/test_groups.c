@@ -33,7 +33,7 @@ static void a_group_is_fitted_as_if_alone(void **state)
     assert_ok(lissom_data_set_response(odd, NULL, rows.y + 1, 2, NULL));
     assert_ok(lissom_data_set_weights(odd, NULL, rows.w + 1, 2, NULL));
     assert_ok(lissom_fit(odd, NULL, &alone, NULL));
-    assert_ok(lissom_model_save(all, &json, NULL));
+    assert_ok(lissom_model_save(all, NULL, &json, NULL));
     assert_ok(lissom_model_load(json, strlen(json), options, &opened, NULL));
     assert_ok(lissom_model_curve(opened, rows.data, options, &together, NULL));
     assert_ok(lissom_model_curve(alone, odd, NULL, &apart, NULL));
@@ -65,10 +65,10 @@ static void failures_name_their_group_or_row(void **state)
     lissom_error error;
     char *text = NULL;
 
-    assert_int_equal(lissom_model_group(all, 2, &own, &error), LISSOM_ERROR_DATA);
+    assert_int_equal(lissom_model_group(all, 2, NULL, &own, &error), LISSOM_ERROR_DATA);
     assert_non_null(strstr(error.message, "group 'lone'"));
-    assert_int_equal(lissom_model_group(all, 3, &own, &error), LISSOM_ERROR_USAGE);
-    assert_ok(lissom_model_summary(all, NULL, LISSOM_FORMAT_TEXT, &text, NULL));
+    assert_int_equal(lissom_model_group(all, 3, NULL, &own, &error), LISSOM_ERROR_USAGE);
+    assert_ok(lissom_model_summary(all, NULL, LISSOM_FORMAT_TEXT, NULL, &text, NULL));
     assert_non_null(strstr(text, "148 rows used, 2 dropped (1 with no g)"));
 
     numbers[7] = 1.5;

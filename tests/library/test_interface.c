@@ -63,14 +63,14 @@ static void every_kind_survives_saving(void **state)
                         lissom_result_find(residuals, "residual")[1],
                     rows.y[1], 1e-12);
         simulated_free(&rows);
-        assert_ok(lissom_model_save(model, &json, NULL));
+        assert_ok(lissom_model_save(model, NULL, &json, NULL));
         assert_ok(lissom_model_load(json, strlen(json), NULL, &opened, NULL));
         assert_same(curve_of(model, "grid=5"), curve_of(opened, "grid=5"));
         assert_same(curve_of(model, "grid=5 bias=none"), curve_of(opened, "grid=5 bias=none"));
         assert_same(curve_of(model, "grid=5 bias=double-smooth interval=prediction"),
                     curve_of(opened, "grid=5 bias=double-smooth interval=prediction"));
         assert_same(curve_of(model, "grid=5 deriv=1"), curve_of(opened, "grid=5 deriv=1"));
-        assert_ok(lissom_model_summary(opened, residuals, LISSOM_FORMAT_TEXT, &text, NULL));
+        assert_ok(lissom_model_summary(opened, residuals, LISSOM_FORMAT_TEXT, NULL, &text, NULL));
         assert_non_null(strstr(text, "rows used"));
         lissom_text_free(text);
         lissom_text_free(json);
@@ -104,7 +104,7 @@ static void the_noise_is_found_unasked(void **state)
             rows.y[i] = sin(6 * x) + noise;
         }
         assert_ok(lissom_fit(rows.data, NULL, &model, NULL));
-        assert_ok(lissom_model_summary(model, NULL, LISSOM_FORMAT_TEXT, &text, NULL));
+        assert_ok(lissom_model_summary(model, NULL, LISSOM_FORMAT_TEXT, NULL, &text, NULL));
         assert_non_null(strstr(text, words[kind]));
         lissom_result_free(curve_of(model, "grid=5 interval=prediction"));
         lissom_text_free(text);

@@ -93,7 +93,7 @@ static lissom_status of_model(lissom_status status, lissom_model **model, uLong 
     heap.failing = 0;
     assert_true((*model != NULL) == (status == LISSOM_OK));
     if (*model != NULL) {
-        assert_ok(of_text(lissom_model_save(*model, &text, NULL), &text, answer));
+        assert_ok(of_text(lissom_model_save(*model, NULL, &text, NULL), &text, answer));
     }
     lissom_model_free(*model);
     return status;
@@ -127,21 +127,21 @@ static lissom_status load(const subject *on, uLong *answer, lissom_error *error)
 static lissom_status save(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_save(on->model, &text, error), &text, answer);
+    return of_text(lissom_model_save(on->model, NULL, &text, error), &text, answer);
 }
 
 static lissom_status summary(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_JSON, &text, error), &text,
-                   answer);
+    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_JSON, NULL, &text, error),
+                   &text, answer);
 }
 
 static lissom_status text_summary(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_TEXT, &text, error), &text,
-                   answer);
+    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_TEXT, NULL, &text, error),
+                   &text, answer);
 }
 
 static lissom_status curve(const subject *on, uLong *answer, lissom_error *error)
@@ -220,7 +220,7 @@ static void test_kind(void **state)
     assert_ok(lissom_options_set(on.band, "threads", "1", NULL));
     assert_ok(lissom_options_set(on.band, "grid", "3", NULL));
     assert_ok(lissom_fit(on.sample.data, on.fit, &on.model, NULL));
-    assert_ok(lissom_model_save(on.model, &on.saved, NULL));
+    assert_ok(lissom_model_save(on.model, NULL, &on.saved, NULL));
     FAIL_IN_TURN(fit, &on);
     FAIL_IN_TURN(curve, &on);
     if (lissom_model_is_additive(on.model)) {

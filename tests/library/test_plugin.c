@@ -122,7 +122,7 @@ static void a_saved_model_needs_its_plugin_and_failures_come_back(void **state)
 
     (void)state;
     assert_ok(lissom_fit(sample.data, options, &model, NULL));
-    assert_ok(lissom_model_save(model, &json, NULL));
+    assert_ok(lissom_model_save(model, NULL, &json, NULL));
     lissom_model_free(model);
     assert_int_equal(lissom_model_load(json, strlen(json), NULL, &opened, NULL),
                      LISSOM_ERROR_USAGE);

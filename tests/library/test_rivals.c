@@ -22,7 +22,7 @@ static void slow_noise_is_not_taken_for_curve(void **state)
         rows.y[i] = rows.x[i] + (slow + erand48(seed) - 0.5) / sqrt(rows.w[i]);
     }
     assert_ok(lissom_fit(rows.data, NULL, &model, NULL));
-    assert_ok(lissom_model_save(model, &json, NULL));
+    assert_ok(lissom_model_save(model, NULL, &json, NULL));
     const char *white = strstr(json, "\"white\":");
     assert_non_null(white);
     assert_near(strtod(strchr(white, ':') + 1, NULL), 0.8, 0.15);

@@ -32,7 +32,7 @@ static void *read_model(void *context)
     reading *self = context;
     lissom_model_curve(self->model, NULL, self->band, &self->curve, NULL);
     lissom_model_residuals(self->model, self->data, self->plain, &self->residuals, NULL);
-    lissom_model_save(self->model, &self->saved, NULL);
+    lissom_model_save(self->model, NULL, &self->saved, NULL);
     return NULL;
 }
 

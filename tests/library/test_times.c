@@ -34,10 +34,10 @@ static void a_saved_model_keeps_its_times_and_their_unit(void **state)
     char *saved = NULL, *summary = NULL;
 
     assert_ok(lissom_fit(data, fitting, &fitted, NULL));
-    assert_ok(lissom_model_save(fitted, &saved, NULL));
+    assert_ok(lissom_model_save(fitted, NULL, &saved, NULL));
     assert_ok(lissom_model_load(saved, strlen(saved), NULL, &model, NULL));
     assert_ok(lissom_model_curve(model, NULL, asking, &slope, NULL));
-    assert_ok(lissom_model_summary(model, slope, LISSOM_FORMAT_TEXT, &summary, NULL));
+    assert_ok(lissom_model_summary(model, slope, LISSOM_FORMAT_TEXT, NULL, &summary, NULL));
     assert_int_equal(lissom_model_input_time(model, 0), LISSOM_TIME_CIVIL);
     assert_int_equal(lissom_result_time(slope, 0), LISSOM_TIME_CIVIL);
     assert_int_equal(lissom_result_time(slope, 1), LISSOM_TIME_NONE);

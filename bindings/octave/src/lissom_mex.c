@@ -339,7 +339,7 @@ static mxArray *facts_of(const lissom_model *model)
 static lissom_status fit(call *self)
 {
     TRY(lissom_fit(self->data, self->options, &self->own_model, &self->error));
-    TRY(lissom_model_save(self->own_model, &self->text, &self->error));
+    TRY(lissom_model_save(self->own_model, self->options, &self->text, &self->error));
     const size_t length = strlen(self->text);
     keep_model(self, self->text, length);
     self->out[0] = facts_of(self->model);
@@ -358,7 +358,8 @@ static lissom_status describe(call *self, lissom_format format, mxArray **text)
 {
     lissom_text_free(self->text);
     self->text = NULL;
-    TRY(lissom_model_summary(self->model, self->result, format, &self->text, &self->error));
+    TRY(lissom_model_summary(self->model, self->result, format, self->options, &self->text,
+                             &self->error));
     *text = mxCreateString(self->text);
     return LISSOM_OK;
 }

@@ -84,6 +84,13 @@
 %! assert(lissom_band(lissom_load('own.json', smoother)).fit, expected, 1e-6);
 %! fail('lissom_load(''own.json'')', 'plug-in');
 
+%!test # a terminal shows a bar that Ctrl-C erases
+%! write_text('slow.m', 'X = rand(3000, 4); lissom(X, rand(3000, 1), ''tune'', ''cv'', ''search'', ''csa'');');
+%! checker = fullfile(fileparts(which('run_tests')), '..', '..', '..', 'tests', 'terminal.py');
+%! [status, ~] = system(sprintf('python3 "%s" octave-cli -qfH -p "%s" slow.m', checker, ...
+%!                              fileparts(which('lissom'))));
+%! assert(status, 0);
+
 %!test # Ctrl-C stops a fit, and the next one works
 %! write_text('stop.m', '%s\n', 'x = (1:50)''; unwind_protect', ...
 %!            'lissom(x, sin(x), ''smoother'', @(X, w, at, h) kill(getpid(), 2) + at * w'');', ...

@@ -81,9 +81,9 @@ _LONG: _Prototypes = {
     "model_terms": (c_int, _P, _P, _P, _P, _P),
     "model_residuals": (c_int, _P, _P, _P, _P, _P),
     "model_rows": (c_int, _P, _P, _P, _P, _P, _P),
-    "model_summary": (c_int, _P, _P, c_int, _P, _P),
-    "model_group": (c_int, _P, c_size_t, _P, _P),
-    "model_save": (c_int, _P, _P, _P),
+    "model_summary": (c_int, _P, _P, c_int, _P, _P, _P),
+    "model_group": (c_int, _P, c_size_t, _P, _P, _P),
+    "model_save": (c_int, _P, _P, _P, _P),
     "model_load": (c_int, c_char_p, c_size_t, _P, _P, _P),
 }
 

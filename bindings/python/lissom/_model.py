@@ -55,8 +55,8 @@ class Result(Handle):
 
 
 def _make_text(name: str, *arguments: object) -> bytes:
-    text = Handle("text")
-    call(name, *arguments, text.out)
+    text, options = Handle("text"), Options({})
+    run(name, *arguments, options, text.out, progress=options.progress)
     return ctypes.string_at(text._as_parameter_)
 
 
@@ -115,8 +115,8 @@ class Model:
         return causes
 
     def group(self, number: int) -> "Model":
-        own = Handle("model", keeps=self._handle.keeps)
-        call("model_group", self._handle, number, own.out)
+        own, options = Handle("model", keeps=self._handle.keeps), Options({})
+        run("model_group", self._handle, number, options, own.out, progress=options.progress)
         return Model(own, self._smoother)
 
     def evaluate(self, what: str, at: Rows | None, values: Mapping[str, object]) -> Result:

@@ -11,6 +11,8 @@ import lissom
 import numpy as np
 import pytest
 
+from tests.terminal import check_interrupt
+
 
 def curve_of(x, y):
     return lissom.Smoother(threads=2).fit(x, y).predict(x)
@@ -44,6 +46,14 @@ def test_another_thread_runs_during_a_long_fit_and_interrupts_it(sample):
     signal.signal(signal.SIGINT, previous)
     timer.join()
     assert np.isfinite(curve_of(*sample)).all()
+
+
+def test_a_terminal_shows_a_bar_that_ctrl_c_erases():
+    code = (
+        "import lissom, numpy as np; x = np.random.default_rng(3).uniform(size=(1500, 6)); "
+        "lissom.Smoother(tune='cv', folds=1500, search='csa', robust='huber').fit(x, x.sum(1) % 1)"
+    )
+    assert check_interrupt([sys.executable, "-c", code]).endswith("KeyboardInterrupt")
 
 
 def test_a_fit_runs_no_python_code_while_it_works(sample):

@@ -23,8 +23,8 @@ static lissom_status load_model(session *self, lissom_model **model)
 static lissom_status take_group(session *self, lissom_model **model)
 {
     const size_t group = (size_t)Rf_asInteger(list_field(self->request, "group"));
-    return lissom_model_group(R_ExternalPtrAddr(list_field(self->request, "whole")), group, model,
-                              &self->error);
+    return lissom_model_group(R_ExternalPtrAddr(list_field(self->request, "whole")), group,
+                              self->options, model, &self->error);
 }
 
 static SEXP fit(session *self)
@@ -101,8 +101,8 @@ static const char *describe(session *self, lissom_format format)
 {
     lissom_text_free(self->text);
     self->text = NULL;
-    session_check(self, lissom_model_summary(handle_model(self), self->result, format, &self->text,
-                                             &self->error));
+    session_check(self, lissom_model_summary(handle_model(self), self->result, format,
+                                             self->options, &self->text, &self->error));
     return self->text;
 }
 

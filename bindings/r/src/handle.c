@@ -13,7 +13,8 @@ static R_altrep_class_t lazy_text;
 
 static SEXP save_model(session *self)
 {
-    session_check(self, lissom_model_save(handle_model(self), &self->text, &self->error));
+    session_check(self,
+                  lissom_model_save(handle_model(self), self->options, &self->text, &self->error));
     return text_to_r(self->text);
 }
 

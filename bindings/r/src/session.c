@@ -67,13 +67,22 @@ static SEXP evaluate(SEXP call)
     return value;
 }
 
+static void show(const char *text)
+{
+    if (text[0] != '\0') {
+        REprintf("%s", text);
+    }
+}
+
+/* R starts a new line when it is interrupted, so the bar is erased before it looks. */
 static SEXP look_up(void *progress)
 {
+    show(lissom_progress_erase(progress));
     R_CheckUserInterrupt();
     const char *place = text_from_r(evaluate(Rf_lang1(Rf_install("place_of_bar"))), 0);
     if (strcmp(place, "none") != 0) {
         const int descriptor = strcmp(place, "console") == 0 ? LISSOM_CONSOLE : STDERR_FILENO;
-        REprintf("%s", lissom_progress_draw(progress, descriptor));
+        show(lissom_progress_draw(progress, descriptor));
     }
     return R_NilValue;
 }
@@ -88,9 +97,8 @@ static void watch(lissom_progress *progress, void *context)
 
 void session_check(session *self, lissom_status status)
 {
-    const char *erasure = self->progress != NULL ? lissom_progress_erase(self->progress) : "";
-    if (erasure[0] != '\0') {
-        REprintf("%s", erasure);
+    if (self->progress != NULL) {
+        show(lissom_progress_erase(self->progress));
     }
     if (self->jumping) {
         R_ContinueUnwind(self->jump);

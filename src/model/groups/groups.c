@@ -134,15 +134,16 @@ lissom_status lissom_model_group_status(const lissom_model *model, size_t group,
     return own->status;
 }
 
-lissom_status lissom_model_group(const lissom_model *model, size_t group, lissom_model **own,
+lissom_status lissom_model_group(const lissom_model *model, size_t group,
+                                 const lissom_options *options, lissom_model **own,
                                  lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_model_call(model, NULL, error);
+    lsm_call call = lsm_model_call(model, options, error);
 
     *own = NULL;
     LSM_TRY(lissom_model_group_status(model, group, error));
     LSM_TRY(lsm_group_solve(&call.job, model->groups, group, own));
 out:
-    return lsm_call_end(&call, status);
+    return lsm_model_deliver(own, lsm_call_end(&call, status));
 }

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+static const char STEP[] = "describing the groups";
+
 typedef struct totals {
     size_t rows, dropped, failed;
 } totals;
@@ -34,6 +36,7 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
     const totals sum = add_up(groups);
     json_t *list = json_array();
     lissom_model *solved = NULL;
+    lissom_progress *counted = lissom_progress_begin(call->job.progress, STEP, groups->count);
 
     LSM_TRY(lsm_groups_check_labels(&call->job, groups));
 
@@ -54,11 +57,13 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
             entry = NULL;
         }
         list = lsm_json_append(list, entry);
+        lissom_progress_advance(counted, 1);
     }
     *summary =
         json_pack("{ss sI sI sI sO}", "by", groups->name, "rows", (json_int_t)sum.rows, "dropped",
                   (json_int_t)sum.dropped, "failed", (json_int_t)sum.failed, "groups", list);
 out:
+    lissom_progress_end(counted);
     lissom_model_free(solved);
     json_decref(list);
     return status;
@@ -82,6 +87,7 @@ lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lisso
     const lsm_grouping *groups = model->groups;
     const totals sum = add_up(groups);
     lissom_model *solved = NULL;
+    lissom_progress *counted = lissom_progress_begin(call->job.progress, STEP, groups->count);
 
     lsm_groups_write_caption(out, model);
     fprintf(out, "; %zu rows used, %zu dropped", sum.rows, sum.dropped);
@@ -100,8 +106,10 @@ lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lisso
             fprintf(out, "Failed  %s\n        %zu row%s dropped\n", own->fault->message, own->rows,
                     own->rows == 1 ? "" : "s");
         }
+        lissom_progress_advance(counted, 1);
     }
 out:
+    lissom_progress_end(counted);
     lissom_model_free(solved);
     return status;
 }

@@ -54,3 +54,20 @@ test_that("a long fit can be interrupted", {
   expect_false(finished)
   expect_identical(nobs(lissom(y ~ x, data)), 3000L)
 })
+
+test_that("a terminal shows a bar that Ctrl-C erases, but not while a document is knitted", {
+  skip_if(Sys.getenv("LISSOM_CHECKOUT") == "", "LISSOM_CHECKOUT does not name the checkout")
+  on_terminal <- function(...) {
+    code <- c("d <- data.frame(matrix(runif(12000), ncol = 4))",
+              "slow <- function() lissom::lissom(X1 ~ ., d, tune = 'cv', search = 'csa')",
+              ...)
+    writeLines(code, script <- tempfile())
+    system2("python3", c(file.path(Sys.getenv("LISSOM_CHECKOUT"), "tests", "terminal.py"),
+                         file.path(R.home("bin"), "Rscript"), script), stdout = TRUE)
+  }
+  screen <- on_terminal("options(knitr.in.progress = TRUE)", "setTimeLimit(elapsed = 1.5)",
+                        "try(slow(), silent = TRUE)", "cat('knitted\\n')",
+                        "options(knitr.in.progress = NULL)", "slow()")
+  expect_null(attr(screen, "status"))
+  expect_identical(screen[1], "knitted")
+})
