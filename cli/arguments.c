@@ -27,6 +27,10 @@ const lissom_option_info command_options[ARGUMENT_COUNT] = {
          LISSOM_STAGE_FIT},
     [ARGUMENT_TRUTH] = {"truth", "COLUMN", "The true curve, to draw beside the fit.",
                         LISSOM_STAGE_FIT},
+    [ARGUMENT_MEMORY] = {"memory", "MB",
+                         "Hold at most this much of the table's values in memory, and stream the "
+                         "rest from a temporary file. Default: 100.",
+                         LISSOM_STAGE_FIT},
     [ARGUMENT_SKIP] = {"skip", "N", "Pass over N lines above the table.", LISSOM_STAGE_BOTH},
     [ARGUMENT_HEADER] =
         {"header", "yes|no",
@@ -260,6 +264,12 @@ static lissom_status settle_reading(arguments *self, lissom_error *error)
     lissom_options_set_progress(self->options, self->reading.progress);
     self->reading.missing = value[ARGUMENT_NA];
     self->reading.encoding = value[ARGUMENT_ENCODING];
+    const char *memory = value[ARGUMENT_MEMORY];
+    if (memory && (!parse_count(memory, &self->memory) || self->memory == 0 ||
+                   __builtin_mul_overflow(self->memory, 1000000, &self->memory))) {
+        return FAIL(error, LISSOM_ERROR_USAGE,
+                    "--memory needs a whole number of megabytes above 0, not '%s'", memory);
+    }
     self->reading.has_skip = value[ARGUMENT_SKIP] != NULL;
     if (value[ARGUMENT_SKIP] && !parse_count(value[ARGUMENT_SKIP], &self->reading.skip)) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--skip needs a number of lines, not '%s'",

@@ -14,6 +14,7 @@ typedef enum argument {
     ARGUMENT_W,
     ARGUMENT_BY,
     ARGUMENT_TRUTH,
+    ARGUMENT_MEMORY,
     ARGUMENT_SKIP,
     ARGUMENT_HEADER,
     ARGUMENT_NA,
@@ -42,6 +43,7 @@ typedef struct arguments {
     const char *value[ARGUMENT_COUNT]; /* NULL when not given */
     bool has_grid, has_slope; /* of the library's options, those that clash with the command's */
     bool is_additive, has_time_unit;
+    size_t memory; /* in bytes; 0 unless --memory is given */
     table_settings reading;
     lissom_options *options;
 } arguments;

@@ -66,9 +66,11 @@ static size_t row_room(const named_column *columns, size_t count)
 }
 
 /* One detail serves a whole column. A clock always shows its seconds, as other programs expect. */
-static lsm_detail detail_of(const named_column *column, size_t rows)
+lsm_detail csv_detail(const named_column *column, size_t rows)
 {
-    lsm_detail detail = column->time == LISSOM_TIME_CIVIL ? LSM_TO_DAY : LSM_TO_SECOND;
+    lsm_detail detail = column->time == LISSOM_TIME_CIVIL || column->detail > LSM_TO_SECOND
+                            ? column->detail
+                            : LSM_TO_SECOND;
     for (size_t row = 0; column->time && row < rows; row++) {
         detail = isnan(column->values[row]) ? detail : lsm_detail_of(column->values[row], detail);
     }
@@ -97,7 +99,7 @@ static void format_block(void *context, size_t block)
 }
 
 /* Only for a file: a terminal, or a pager at the end of a pipe, would mix the bar with the rows. */
-static lissom_progress *begin_writing(FILE *stream, size_t rows)
+lissom_progress *csv_begin_writing(FILE *stream, size_t rows)
 {
     struct stat found;
     const bool is_file = fstat(fileno(stream), &found) == 0 && S_ISREG(found.st_mode);
@@ -105,7 +107,7 @@ static lissom_progress *begin_writing(FILE *stream, size_t rows)
 }
 
 lissom_status write_csv(FILE *stream, const named_column *columns, size_t count, size_t rows,
-                        size_t threads, lissom_error *error)
+                        bool with_header, size_t threads, lissom_error *error)
 {
     batch self = {.columns = columns, .count = count, .rows = rows};
     const size_t room = row_room(columns, count);
@@ -119,12 +121,14 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
         return FAIL_MEMORY(error);
     }
     for (size_t column = 0; column < count; column++) {
-        self.details[column] = detail_of(&columns[column], rows);
+        self.details[column] = csv_detail(&columns[column], rows);
+    }
+    for (size_t column = 0; with_header && column < count; column++) {
         fwrite(self.text, 1, (size_t)(put_text(self.text, columns[column].name) - self.text),
                stream);
         fputc(column + 1 < count ? ',' : '\n', stream);
     }
-    lissom_progress *counted = begin_writing(stream, rows);
+    lissom_progress *counted = csv_begin_writing(stream, rows);
     while (self.first_row < rows && !ferror(stream)) {
         const size_t left = (rows - self.first_row - 1) / self.block_rows + 1;
         const size_t blocks = left < BATCH_BLOCKS ? left : BATCH_BLOCKS;

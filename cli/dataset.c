@@ -1,7 +1,10 @@
 #include "dataset.h"
 
+#include "base/job.h"
+#include "base/random.h"
 #include "failure.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *input_name(const char *path)
@@ -33,11 +36,11 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
 {
     const table *source = self->table;
     const columns *chosen = &self->columns;
-    lissom_status status =
-        lissom_data_create(table_rows(source), chosen->inputs, &self->view, error);
+    lissom_data_free(self->view);
+    lissom_status status = lissom_data_create(self->rows, chosen->inputs, &self->view, error);
     for (size_t i = 0; i < chosen->inputs && !status; i++) {
         status = lissom_data_set_input(self->view, i, table_name(source, chosen->input[i]),
-                                       table_values(source, chosen->input[i]), 1, error);
+                                       dataset_values(self, chosen->input[i]), 1, error);
         if (!status) {
             status =
                 lissom_data_set_time(self->view, i, table_time(source, chosen->input[i]), error);
@@ -45,19 +48,24 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
     }
     if (!status && chosen->response != NO_COLUMN) {
         status = lissom_data_set_response(self->view, table_name(source, chosen->response),
-                                          table_values(source, chosen->response), 1, error);
+                                          dataset_values(self, chosen->response), 1, error);
     }
     if (!status && chosen->weights != NO_COLUMN) {
         status = lissom_data_set_weights(self->view, table_name(source, chosen->weights),
-                                         table_values(source, chosen->weights), 1, error);
+                                         dataset_values(self, chosen->weights), 1, error);
     }
     if (!status && chosen->groups != NO_COLUMN) {
         size_t count = 0;
         const char *const *labels = table_labels(source, &count);
         status = lissom_data_set_groups(self->view, table_name(source, chosen->groups), labels,
-                                        count, table_values(source, chosen->groups), 1, error);
+                                        count, dataset_values(self, chosen->groups), 1, error);
     }
-    return dataset_blame(self, status, error);
+    return status;
+}
+
+lissom_status dataset_describe(dataset *self, lissom_error *error)
+{
+    return attach_columns(self, error);
 }
 
 static lissom_status check_times(const dataset *self, lissom_error *error)
@@ -89,7 +97,7 @@ static lissom_status check_times(const dataset *self, lissom_error *error)
 
 lissom_status dataset_read(dataset *self, lissom_error *error)
 {
-    size_t wanted[LISSOM_MAX_INPUTS + 4] = {0};
+    size_t *wanted = self->wanted;
     size_t count = 0;
     for (size_t i = 0; i < self->columns.inputs; i++) {
         count = add_once(wanted, count, self->columns.input[i]);
@@ -105,7 +113,9 @@ lissom_status dataset_read(dataset *self, lissom_error *error)
     if (!status) {
         status = table_read(self->table, wanted, count, error);
     }
-    return status ? status : attach_columns(self, error);
+    self->wanted_count = count;
+    self->rows = status || table_is_spooled(self->table) ? 0 : table_rows(self->table);
+    return status ? status : dataset_blame(self, attach_columns(self, error), error);
 }
 
 void dataset_free(dataset *self)
@@ -114,9 +124,70 @@ void dataset_free(dataset *self)
     table_free(self->table);
 }
 
+dataset dataset_part(const dataset *whole)
+{
+    dataset part = *whole;
+    part.view = NULL;
+    return part;
+}
+
+void dataset_free_part(dataset *part)
+{
+    lissom_data_free(part->view);
+    free(part->loaded);
+}
+
+/* Take so many rows in hand, whose values are yet to be fetched. */
+static lissom_status make_room(dataset *self, size_t first, size_t rows, lissom_error *error)
+{
+    if (rows > self->room) {
+        free(self->loaded);
+        self->loaded = reallocarray(NULL, rows, self->wanted_count * sizeof *self->loaded);
+        self->room = self->loaded ? rows : 0;
+    }
+    self->first_row = first;
+    self->rows = rows;
+    return self->loaded ? attach_columns(self, error) : FAIL_MEMORY(error);
+}
+
+static lissom_status fetch(dataset *self, size_t first, size_t count, size_t place,
+                           lissom_error *error)
+{
+    lissom_status status = LISSOM_OK;
+    for (size_t k = 0; k < self->wanted_count && !status; k++) {
+        status = table_fetch(self->table, self->wanted[k], first, count,
+                             self->loaded + k * self->room + place, error);
+    }
+    return status;
+}
+
+lissom_status dataset_load(dataset *part, size_t first, size_t count, lissom_error *error)
+{
+    const lissom_status status = make_room(part, first, count, error);
+    return status ? status : fetch(part, first, count, 0, error);
+}
+
+/* One row at random from each stretch, since even steps would beat against a cycle. */
+lissom_status dataset_load_thinned(dataset *part, size_t most, lissom_error *error)
+{
+    const size_t rows = table_rows(part->table), step = lsm_pieces(rows, most);
+    lissom_status status = make_room(part, 0, rows / step, error);
+    for (size_t i = 0; i < part->rows && !status; i++) {
+        status = fetch(part, i * step + (size_t)(lsm_random_bits(0, i) % step), 1, i, error);
+    }
+    return status;
+}
+
 const double *dataset_values(const dataset *self, size_t column)
 {
-    return column == NO_COLUMN ? NULL : table_values(self->table, column);
+    if (column == NO_COLUMN || self->rows == 0) {
+        return NULL;
+    }
+    size_t k = 0;
+    while (self->wanted[k] != column) {
+        k++;
+    }
+    return self->loaded ? self->loaded + k * self->room : table_values(self->table, column);
 }
 
 lissom_status dataset_blame(const dataset *self, lissom_status status, lissom_error *error)
@@ -129,6 +200,7 @@ lissom_status dataset_blame(const dataset *self, lissom_status status, lissom_er
         return status;
     }
     const lissom_error cause = *error;
-    return FAIL(error, status, "%s, line %zu, %s", self->file, table_line(self->table, cause.row),
+    return FAIL(error, status, "%s, line %zu, %s", self->file,
+                table_line(self->table, self->first_row + cause.row),
                 cause.message + cause.after_row);
 }

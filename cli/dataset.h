@@ -9,7 +9,13 @@ typedef struct dataset {
     table *table;
     bool has_date_order; /* --dates was given */
     columns columns;
+    size_t wanted[LISSOM_MAX_INPUTS + 4], wanted_count; /* the chosen columns, each once */
+
+    /* The rows in hand: all, or of a spooled table none, until a part of it loads some. */
+    size_t first_row, rows;
     lissom_data *view;
+    double *loaded; /* `room` values for each wanted column */
+    size_t room;
 } dataset;
 
 /* "standard input" for "-", and otherwise the path. */
@@ -21,7 +27,18 @@ lissom_status dataset_open(dataset *self, const char *path, const table_settings
 lissom_status dataset_read(dataset *self, lissom_error *error);
 void dataset_free(dataset *self);
 
-/* A chosen column's values; NULL for NO_COLUMN. */
+/* Before reading: a view that has the columns' names and no rows. */
+lissom_status dataset_describe(dataset *self, lissom_error *error);
+
+/* A window on a spooled dataset, whose table it borrows. */
+dataset dataset_part(const dataset *whole);
+void dataset_free_part(dataset *part);
+
+/* Put some rows in hand: a stretch of them, or at most `most` from all over the table. */
+lissom_status dataset_load(dataset *part, size_t first, size_t count, lissom_error *error);
+lissom_status dataset_load_thinned(dataset *part, size_t most, lissom_error *error);
+
+/* A chosen column's values in hand; NULL for NO_COLUMN. */
 const double *dataset_values(const dataset *self, size_t column);
 
 /* Pass on the status of a library call that was given `view`, naming the file and line at fault. */

@@ -4,6 +4,7 @@
 #include "help.h"
 #include "model_file.h"
 #include "report.h"
+#include "streaming.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -22,13 +23,7 @@ static lissom_status fit_model(const arguments *call, report *planned, dataset *
         status = report_plan_inputs(planned, data->columns.inputs, call->is_additive,
                                     data->columns.groups != NO_COLUMN, error);
     }
-    if (!status) {
-        status = dataset_read(data, error);
-    }
-    if (!status) {
-        status = dataset_blame(data, lissom_fit(data->view, call->options, model, error), error);
-    }
-    return status;
+    return status ? status : read_and_fit(data, call, model, error);
 }
 
 /* --skip, --decimal and --encoding describe one file: the fitted table, or for `predict` this. */

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "bar.h"
+#include "base/job.h"
 #include "csv_writer.h"
 #include "failure.h"
 
@@ -8,13 +9,20 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Of a spooled table: the rows that a plot shows, and the values that go into one part of a file.
+ */
+enum { PLOTTED_ROWS = 100000, PART_VALUES = 1 << 19 };
+
 static const argument option_of[PRODUCT_COUNT] = {[PRODUCT_CURVE] = ARGUMENT_CURVE,
                                                   [PRODUCT_TERMS] = ARGUMENT_TERMS,
                                                   [PRODUCT_RESIDUALS] = ARGUMENT_RESIDUALS,
                                                   [PRODUCT_MODEL] = ARGUMENT_SAVE,
                                                   [PRODUCT_PLOT] = ARGUMENT_PLOT};
 
-/* All is computed before anything is written, since a pipe cannot take its text back. */
+/*
+ * All is computed before anything is written, since a pipe cannot take its text back. Only the
+ * residuals of a spooled table must wait.
+ */
 typedef struct contents {
     const lissom_model *source;
     const dataset *rows; /* those of the residuals */
@@ -117,7 +125,8 @@ static lissom_status compute(const report *self, const findings *found, contents
                                       &made->summary, error);
     }
     made->rows = found->fitted ? found->fitted : found->at;
-    if (!status && made->rows && self->outputs[PRODUCT_RESIDUALS].name) {
+    if (!status && made->rows && self->outputs[PRODUCT_RESIDUALS].name &&
+        !table_is_spooled(made->rows->table)) {
         status = lissom_model_residuals(found->model, made->rows->view, options, &made->residuals,
                                         error);
         status = dataset_blame(made->rows, status, error);
@@ -129,9 +138,10 @@ static lissom_status compute(const report *self, const findings *found, contents
 }
 
 /* The result's columns, after its groups and, unless it is NULL, the inputs and response of
- * `beside`. */
+ * `beside`, whose times get at least the given `details`. */
 static lissom_status write_result(FILE *stream, const lissom_model *model, const dataset *beside,
-                                  const lissom_result *result, size_t threads, lissom_error *error)
+                                  const lsm_detail *details, const lissom_result *result,
+                                  size_t threads, lissom_error *error)
 {
     const size_t grouped = lissom_model_groups(model) > 0;
     const size_t given = beside ? beside->columns.inputs + 1 : 0;
@@ -144,7 +154,8 @@ static lissom_status write_result(FILE *stream, const lissom_model *model, const
         const size_t column = i + 1 < given ? beside->columns.input[i] : beside->columns.response;
         list[grouped + i] = (named_column){.name = table_name(beside->table, column),
                                            .values = dataset_values(beside, column),
-                                           .time = table_time(beside->table, column)};
+                                           .time = table_time(beside->table, column),
+                                           .detail = details ? details[i] : LSM_TO_DAY};
     }
     for (size_t i = 0; i < count - given; i++) {
         list[i < grouped ? i : given + i] =
@@ -153,9 +164,56 @@ static lissom_status write_result(FILE *stream, const lissom_model *model, const
                            .time = lissom_result_time(result, i),
                            .groups = i < grouped ? model : NULL};
     }
-    const lissom_status status =
-        write_csv(stream, list, count, lissom_result_rows(result), threads, error);
+    const lissom_status status = write_csv(stream, list, count, lissom_result_rows(result),
+                                           !beside || beside->first_row == 0, threads, error);
     free(list);
+    return status;
+}
+
+/* One detail serves a whole column of times, so all of it is read before any is written. */
+static lissom_status find_details(dataset *part, size_t step, lsm_detail *details,
+                                  lissom_error *error)
+{
+    const size_t rows = table_rows(part->table);
+    lissom_status status = LISSOM_OK;
+    for (size_t i = 0; i < part->columns.inputs; i++) {
+        const size_t column = part->columns.input[i];
+        named_column times = {.time = table_time(part->table, column)};
+        for (size_t first = 0; times.time && first < rows && !status; first += step) {
+            status = dataset_load(part, first, lsm_min(step, rows - first), error);
+            times.values = dataset_values(part, column);
+            details[i] = times.detail = csv_detail(&times, status ? 0 : part->rows);
+        }
+    }
+    return status;
+}
+
+static lissom_status write_spooled_residuals(FILE *stream, const contents *made,
+                                             const arguments *call, lissom_error *error)
+{
+    dataset part = dataset_part(made->rows);
+    const size_t rows = table_rows(part.table), step = PART_VALUES / part.wanted_count;
+    lsm_detail details[LISSOM_MAX_INPUTS + 1] = {0};
+    lissom_progress *counted = csv_begin_writing(stream, rows);
+    lissom_status status = find_details(&part, step, details, error);
+
+    for (size_t first = 0; first < rows && !status && !ferror(stream); first += step) {
+        lissom_result *residuals = NULL;
+        status = dataset_load(&part, first, lsm_min(step, rows - first), error);
+        if (!status) {
+            status =
+                lissom_model_residuals(made->source, part.view, call->options, &residuals, error);
+            status = dataset_blame(&part, status, error);
+        }
+        if (!status) {
+            status = write_result(stream, made->source, &part, details, residuals,
+                                  call->reading.threads, error);
+        }
+        lissom_result_free(residuals);
+        lissom_progress_advance(counted, part.rows);
+    }
+    lissom_progress_end(counted);
+    dataset_free_part(&part);
     return status;
 }
 
@@ -177,11 +235,14 @@ static lissom_status write_product(report *self, product which, const contents *
     }
     const size_t threads = self->call->reading.threads;
     if (which == PRODUCT_CURVE) {
-        status = write_result(stream, made->source, NULL, made->curve, threads, error);
+        status = write_result(stream, made->source, NULL, NULL, made->curve, threads, error);
     } else if (which == PRODUCT_TERMS) {
-        status = write_result(stream, made->source, NULL, made->terms, threads, error);
+        status = write_result(stream, made->source, NULL, NULL, made->terms, threads, error);
+    } else if (which == PRODUCT_RESIDUALS && !made->residuals) {
+        status = write_spooled_residuals(stream, made, self->call, error);
     } else if (which == PRODUCT_RESIDUALS) {
-        status = write_result(stream, made->source, made->rows, made->residuals, threads, error);
+        status =
+            write_result(stream, made->source, made->rows, NULL, made->residuals, threads, error);
     } else if (which == PRODUCT_MODEL && made->model) {
         write_lines(stream, made->model);
     } else if (which == PRODUCT_PLOT && made->plot.bytes) {
@@ -228,6 +289,20 @@ static lissom_status commit(report *self, lissom_error *error)
     return status;
 }
 
+static lissom_status draw(const report *self, const findings *found, picture *plot,
+                          lissom_error *error)
+{
+    const bool thins = found->fitted && table_is_spooled(found->fitted->table);
+    dataset part = thins ? dataset_part(found->fitted) : (dataset){0};
+    lissom_status status = thins ? dataset_load_thinned(&part, PLOTTED_ROWS, error) : LISSOM_OK;
+    if (!status) {
+        status = plot_draw(self->plot_format, self->plot_style, found->model,
+                           thins ? &part : found->fitted, self->call->options, plot, error);
+    }
+    dataset_free_part(&part);
+    return status;
+}
+
 lissom_status report_write(report *self, const findings *found, lissom_error *error)
 {
     contents made = {.source = found->model};
@@ -238,8 +313,7 @@ lissom_status report_write(report *self, const findings *found, lissom_error *er
         goto out;
     }
     if (self->plot_format) {
-        drawn = plot_draw(self->plot_format, self->plot_style, found->model, found->fitted,
-                          self->call->options, &made.plot, &why_not_drawn);
+        drawn = draw(self, found, &made.plot, &why_not_drawn);
     }
     if (drawn && !self->plot_is_unasked) {
         *error = why_not_drawn;

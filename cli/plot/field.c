@@ -95,8 +95,10 @@ static void choose_dots(field *self, const scene *shown, size_t most)
         }
     }
     snprintf(self->dots_name, sizeof self->dots_name,
-             self->dots < shown->rows_used ? "data (%zu of %zu rows)" : "data", self->dots,
-             shown->rows_used);
+             shown->is_thinned               ? "data (%zu of the rows)"
+             : self->dots < shown->rows_used ? "data (%zu of %zu rows)"
+                                             : "data",
+             self->dots, shown->rows_used);
 }
 
 lissom_status field_create(field *self, const scene *shown, size_t most_dots, lissom_error *error)

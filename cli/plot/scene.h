@@ -10,7 +10,8 @@ typedef struct scene {
     size_t inputs;
     range extent[LISSOM_MAX_INPUTS];
 
-    size_t rows; /* 0 when there is no data */
+    size_t rows;     /* 0 when there is no data */
+    bool is_thinned; /* the rows are a sample of a spooled table */
     size_t rows_used;
     bool *used; /* whether each row took part in the fit */
     size_t rows_aside;

@@ -16,25 +16,34 @@ typedef struct subject {
 } subject;
 
 typedef struct reading {
-    const double *values;
+    size_t slot;
     size_t sound; /* the rows before the first that is impossible */
     double span;  /* from the least of those to the greatest */
 } reading;
 
-static reading examine(const double *values, size_t count)
+static size_t stretch_at(const subject *self, size_t first)
 {
-    double least = INFINITY, most = -INFINITY;
+    return self->count - first < STORE_STRETCH ? self->count - first : STORE_STRETCH;
+}
+
+static reading examine(const subject *self, size_t slot)
+{
+    double least = INFINITY, most = -INFINITY, room[STORE_STRETCH];
     size_t row = 0;
-    for (; row < count && !isinf(values[row]); row++) {
-        least = values[row] < least ? values[row] : least;
-        most = values[row] > most ? values[row] : most;
+    for (size_t first = 0; first < self->count && row == first; first += STORE_STRETCH) {
+        const size_t count = stretch_at(self, first);
+        const double *values = store_view(self->rows, slot, first, count, room);
+        for (size_t i = 0; i < count && !isinf(values[i]); i++, row++) {
+            least = values[i] < least ? values[i] : least;
+            most = values[i] > most ? values[i] : most;
+        }
     }
-    return (reading){values, row, most - least};
+    return (reading){slot, row, most - least};
 }
 
 static size_t line_of(const subject *self, size_t row)
 {
-    return line_map_find(&self->rows->row_lines, row);
+    return store_line(self->rows, row);
 }
 
 static lissom_status contradicted(const subject *self, const reading *readings)
@@ -42,7 +51,8 @@ static lissom_status contradicted(const subject *self, const reading *readings)
     static const char *const firsts[] = {"day", "month"};
     const size_t longest = readings[MDY].sound > readings[DMY].sound ? MDY : DMY;
     const size_t other = DMY + MDY - longest, row = readings[longest].sound;
-    if (isinf(readings[other].values[row])) {
+    double room = 0;
+    if (isinf(*store_view(self->rows, readings[other].slot, row, 1, &room))) {
         return TABLE_BAD_DATA(self->error, self->file, line_of(self, row),
                               "column '%s': this date is possible only with the year first; "
                               "correct it, or give --dates ymd",
@@ -58,7 +68,15 @@ static lissom_status contradicted(const subject *self, const reading *readings)
 
 static bool differ(const subject *self, const reading *one, const reading *other)
 {
-    return memcmp(one->values, other->values, self->count * sizeof(double)) != 0;
+    double room[2][STORE_STRETCH];
+    bool same = true;
+    for (size_t first = 0; first < self->count && same; first += STORE_STRETCH) {
+        const size_t count = stretch_at(self, first);
+        same = memcmp(store_view(self->rows, one->slot, first, count, room[0]),
+                      store_view(self->rows, other->slot, first, count, room[1]),
+                      count * sizeof(double)) == 0;
+    }
+    return !same;
 }
 
 /*
@@ -66,12 +84,12 @@ static bool differ(const subject *self, const reading *one, const reading *other
  * that spreads the column over more time: 21/03/01, 21/03/02, ... would be a year apart. It is
  * never taken to be first, or one slip such as 30/02/21 would change every date.
  */
-static lissom_status choose_order(const subject *self, const stored_column *slots, size_t *order)
+static lissom_status choose_order(const subject *self, size_t first_slot, size_t *order)
 {
     reading readings[DATE_READINGS];
     bool holds[DATE_READINGS];
     for (size_t k = 0; k < DATE_READINGS; k++) {
-        readings[k] = examine(slots[k].values, self->count);
+        readings[k] = examine(self, first_slot + k);
         holds[k] = readings[k].sound == self->count;
     }
     *order = holds[DMY] ? DMY : MDY;
@@ -98,10 +116,11 @@ lissom_status date_column_settle(store *rows, const selection *chosen, size_t co
 {
     const column_facts *about = &chosen->layout->columns[column];
     const subject self = {rows, store_rows(rows), file, span_excerpt(span_of(about->name)), error};
-    stored_column *slots = &rows->columns[chosen->slots[column]];
+    const size_t slot = chosen->slots[column];
+    stored_column *slots = &rows->columns[slot];
     size_t order = 0;
     const lissom_status status =
-        about->dates.is_open ? choose_order(&self, slots, &order) : LISSOM_OK;
+        about->dates.is_open ? choose_order(&self, slot, &order) : LISSOM_OK;
     if (status != LISSOM_OK) {
         return status;
     }
@@ -110,15 +129,14 @@ lissom_status date_column_settle(store *rows, const selection *chosen, size_t co
     slots[0] = settled;
 
     /* A series that runs through 68 and 69 has been cut in two, a century apart. */
-    if (about->dates.has_short_years &&
-        examine(settled.values, self.count).span > 90.0 * LSM_YEAR) {
+    if (about->dates.has_short_years && examine(&self, slot).span > 90.0 * LSM_YEAR) {
         return TABLE_BAD_DATA(error, file, 0,
                               "column '%s': years of two digits are read as 1969 to 2068, and "
                               "these reach both ends; write the years in full",
                               self.name.text);
     }
-    for (size_t row = 0; about->dates.takes_clock && row < self.count; row++) {
-        settled.values[row] += rows->columns[chosen->slots[column + 1]].values[row];
+    if (about->dates.takes_clock) {
+        store_add(rows, chosen->slots[column + 1], slot);
     }
     return LISSOM_OK;
 }

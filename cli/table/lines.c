@@ -39,17 +39,28 @@ bool line_map_append(line_map *self, const line_map *other, size_t first_row, si
     return true;
 }
 
-size_t line_map_find(const line_map *self, size_t row)
+size_t line_runs_find(line_run (*run_at)(void *context, size_t index), void *context, size_t count,
+                      size_t row)
 {
-    const line_run *runs = runs_of(self);
     size_t low = 0;
-    for (size_t high = run_count(self); high - low > 1;) {
+    for (size_t high = count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
-        if (runs[middle].row <= row) {
+        if (run_at(context, middle).row <= row) {
             low = middle;
         } else {
             high = middle;
         }
     }
-    return runs[low].line + (row - runs[low].row) * runs[low].step;
+    const line_run run = run_at(context, low);
+    return run.line + (row - run.row) * run.step;
+}
+
+static line_run held_run(void *runs, size_t index)
+{
+    return ((const line_run *)runs)[index];
+}
+
+size_t line_map_find(const line_map *self, size_t row)
+{
+    return line_runs_find(held_run, runs_of(self), run_count(self), row);
 }

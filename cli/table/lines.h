@@ -36,4 +36,8 @@ bool line_map_append(line_map *self, const line_map *other, size_t first_row, si
 /* The map holds at least one row. O(log runs). */
 size_t line_map_find(const line_map *self, size_t row);
 
+/* The same among `count` runs that are kept elsewhere. */
+size_t line_runs_find(line_run (*run_at)(void *context, size_t index), void *context, size_t count,
+                      size_t row);
+
 #endif

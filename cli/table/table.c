@@ -201,6 +201,37 @@ static lissom_status choose(table *self, const size_t *columns, size_t count, li
     return LISSOM_OK;
 }
 
+void table_limit_memory(table *self, size_t bytes, bool may_spool)
+{
+    self->store.limit = bytes;
+    self->store.may_spool = may_spool;
+}
+
+bool table_is_spooled(const table *self)
+{
+    return self->store.spooled > 0;
+}
+
+/* A failure of the temporary files comes before whatever followed from it. */
+static lissom_status check_spool(const table *self, lissom_status status, lissom_error *error)
+{
+    const int cause = self->store.failure;
+    if (cause == 0) {
+        return status;
+    }
+    return TABLE_BAD_DATA(error, self->input.name, 0,
+                          "cannot keep its columns in a temporary file in %s: %s; set TMPDIR to a "
+                          "folder with room, or raise --memory",
+                          spool_folder(), strerror(cause));
+}
+
+lissom_status table_fetch(table *self, size_t column, size_t first, size_t count, double *values,
+                          lissom_error *error)
+{
+    store_view(&self->store, self->chosen.slots[column], first, count, values);
+    return check_spool(self, LISSOM_OK, error);
+}
+
 lissom_status table_read(table *self, const size_t *columns, size_t count, lissom_error *error)
 {
     lissom_status status = choose(self, columns, count, error);
@@ -212,6 +243,10 @@ lissom_status table_read(table *self, const size_t *columns, size_t count, lisso
     }
     status =
         scan_rows(&self->input, &self->chosen, self->threads, store_append, &self->store, error);
+    if (status == LISSOM_OK) {
+        store_finish(&self->store);
+    }
+    status = check_spool(self, status, error);
     if (status == LISSOM_OK && table_rows(self) == 0) {
         return TABLE_BAD_DATA(error, self->input.name, 0, "no data below the header");
     }
@@ -226,7 +261,7 @@ lissom_status table_read(table *self, const size_t *columns, size_t count, lisso
                         self->store.columns[self->chosen.slots[labelled]].values)) {
         return TABLE_NO_MEMORY(error, self->input.name);
     }
-    return status;
+    return check_spool(self, status, error);
 }
 
 void table_take_labels(table *self, size_t column)
@@ -250,7 +285,7 @@ const double *table_values(const table *self, size_t column)
     return self->store.columns[self->chosen.slots[column]].values;
 }
 
-size_t table_line(const table *self, size_t row)
+size_t table_line(table *self, size_t row)
 {
-    return line_map_find(&self->store.row_lines, row);
+    return store_line(&self->store, row);
 }

@@ -47,6 +47,13 @@ lissom_status table_find(const table *self, const char *wanted, size_t *column,
 /* Whether any column has this name. */
 bool table_has(const table *self, const char *name);
 
+/*
+ * Before reading: hold at most so many bytes of values in memory. Past that they go to temporary
+ * files if they may (a column of labels may not), and otherwise reading fails for want of memory.
+ */
+void table_limit_memory(table *self, size_t bytes, bool may_spool);
+bool table_is_spooled(const table *self);
+
 /* Read the given columns, once. A missing value becomes NaN. */
 lissom_status table_read(table *self, const size_t *columns, size_t count, lissom_error *error);
 
@@ -56,10 +63,14 @@ const char *const *table_labels(const table *self, size_t *count);
 
 size_t table_rows(const table *self);
 
-/* The values of a column that was read; they live as long as the table. */
+/* The values of a column that was read and not spooled; they live as long as the table. */
 const double *table_values(const table *self, size_t column);
 
+/* Copy some values of a column that was spooled. Threads may do so at once. */
+lissom_status table_fetch(table *self, size_t column, size_t first, size_t count, double *values,
+                          lissom_error *error);
+
 /* The line on which a row starts, counted as an editor does. */
-size_t table_line(const table *self, size_t row);
+size_t table_line(table *self, size_t row);
 
 #endif

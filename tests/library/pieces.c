@@ -22,6 +22,23 @@ lissom_status pieces_add(const simulated *sample, size_t first, size_t end, liss
     return status;
 }
 
+lissom_status pieces_merge(pieces *self, size_t first, size_t end, const void *question,
+                           size_t size, lissom_tally *answer, lissom_error *error)
+{
+    lissom_tally *own = NULL;
+    void *bytes = NULL;
+    size_t length = 0;
+    lissom_status status = lissom_tally_create(question, size, &own, error);
+
+    status = status ? status : pieces_add(self->sample, first, end, own, error);
+    status = status ? status : lissom_tally_write(own, &bytes, &length, error);
+    status = status ? status : lissom_tally_merge(answer, bytes, length, error);
+    self->largest_answer = length > self->largest_answer ? length : self->largest_answer;
+    lissom_bytes_free(bytes);
+    lissom_tally_free(own);
+    return status;
+}
+
 lissom_status pieces_answer(void *context, const void *question, size_t size, lissom_tally *answer,
                             lissom_error *error)
 {
@@ -33,20 +50,9 @@ lissom_status pieces_answer(void *context, const void *question, size_t size, li
     self->rounds++;
     for (size_t turn = 0; !status && turn < 5; turn++) {
         const size_t k = (self->seed + self->rounds + turn * (1 + self->seed % 4)) % 5;
-        lissom_tally *own = NULL;
-        void *bytes = NULL;
-        size_t length = 0;
-        if (turn % 2 == 1) {
-            status = pieces_add(self->sample, cuts[k], cuts[k + 1], answer, error);
-            continue;
-        }
-        status = lissom_tally_create(question, size, &own, error);
-        status = status ? status : pieces_add(self->sample, cuts[k], cuts[k + 1], own, error);
-        status = status ? status : lissom_tally_write(own, &bytes, &length, error);
-        status = status ? status : lissom_tally_merge(answer, bytes, length, error);
-        self->largest_answer = length > self->largest_answer ? length : self->largest_answer;
-        lissom_bytes_free(bytes);
-        lissom_tally_free(own);
+        status = turn % 2 == 1
+                     ? pieces_add(self->sample, cuts[k], cuts[k + 1], answer, error)
+                     : pieces_merge(self, cuts[k], cuts[k + 1], question, size, answer, error);
     }
     return status;
 }

@@ -14,6 +14,10 @@ typedef struct pieces {
 lissom_status pieces_add(const simulated *sample, size_t first, size_t end, lissom_tally *tally,
                          lissom_error *error);
 
+/* The same, by way of a tally of their own and its bytes. */
+lissom_status pieces_merge(pieces *self, size_t first, size_t end, const void *question,
+                           size_t size, lissom_tally *answer, lissom_error *error);
+
 /* A lissom_ask. Its pieces are uneven, one is empty, and some are added and others merged. */
 lissom_status pieces_answer(void *context, const void *question, size_t size, lissom_tally *answer,
                             lissom_error *error);

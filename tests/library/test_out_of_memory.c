@@ -2,7 +2,7 @@
  * Allocations fail one at a time. A call must then say so or give its usual answer, and under
  * AddressSanitizer it must leak nothing. The linker sends the library's allocations here.
  */
-#include "support.h"
+#include "pieces.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { MAX_FRAMES = 32, MAX_PATHS = 1 << 14, GROUPED_ROWS = 16 };
+enum { MAX_FRAMES = 32, MAX_PATHS = 1 << 14, GROUPED_ROWS = 16, COPIED_ROWS = 11 };
 
 /*
  * Tuning repeats a few allocations thousands of times, and failing every one would take the square
@@ -115,6 +115,23 @@ static lissom_status fit(const subject *on, uLong *answer, lissom_error *error)
 {
     lissom_model *model = NULL;
     return of_model(lissom_fit(on->sample.data, on->fit, &model, error), &model, answer);
+}
+
+static lissom_status answer_by_halves(void *context, const void *question, size_t size,
+                                      lissom_tally *answer, lissom_error *error)
+{
+    const simulated *sample = ((const pieces *)context)->sample;
+    const lissom_status status = pieces_add(sample, 0, sample->rows / 2, answer, error);
+    return status ? status
+                  : pieces_merge(context, sample->rows / 2, sample->rows, question, size, answer,
+                                 error);
+}
+
+static lissom_status fit_tallies(const subject *on, uLong *answer, lissom_error *error)
+{
+    lissom_model *model = NULL;
+    pieces source = {.sample = &on->sample};
+    return of_model(pieces_fit(&source, answer_by_halves, on->fit, &model, error), &model, answer);
 }
 
 static lissom_status load(const subject *on, uLong *answer, lissom_error *error)
@@ -239,6 +256,31 @@ static void test_kind(void **state)
     simulated_free(&on.sample);
 }
 
+static void test_tallies(void **state)
+{
+    const kind *of = *state;
+    subject on = {.sample = simulate(of->rows, of->inputs, 1), .fit = options_from(of->fit)};
+
+    for (size_t i = COPIED_ROWS; of->rows == 3 * COPIED_ROWS && i < of->rows; i++) {
+        on.sample.x[i] = on.sample.x[i % COPIED_ROWS];
+        on.sample.y[i] = on.sample.y[i % COPIED_ROWS];
+        on.sample.w[i] = on.sample.w[i % COPIED_ROWS];
+    }
+    assert_ok(lissom_options_set(on.fit, "threads", "1", NULL));
+    FAIL_IN_TURN(fit_tallies, &on);
+    lissom_options_free(on.fit);
+    simulated_free(&on.sample);
+}
+
+#define TALLIES(rows, inputs, fit)                                                                 \
+    {                                                                                              \
+        .name = #inputs " inputs, by tallies: " fit, .test_func = test_tallies,                    \
+        .initial_state = &(kind)                                                                   \
+        {                                                                                          \
+            rows, inputs, fit, ""                                                                  \
+        }                                                                                          \
+    }
+
 #define KIND(rows, inputs, fit, band)                                                              \
     {                                                                                              \
         .name = #inputs " inputs: " fit, .test_func = test_kind, .initial_state = &(kind)          \
@@ -263,6 +305,9 @@ int main(void)
         KIND(20, 2, "smoother=nadaraya-watson kernel=epanechnikov", "interval=pointwise"),
         KIND(GROUPED_ROWS, 1, "smoother=lssvm", ""),
         KIND(20, 1, "smoother=priestley-chao", "bias=none"),
+        TALLIES(3 * COPIED_ROWS, 1, ""),
+        TALLIES(14, 1, "smoother=lssvm kernel=linear robust=hampel correlation=none"),
+        TALLIES(5100, 1, "smoother=lssvm kernel=linear"),
     };
     json_set_alloc_funcs(__wrap_malloc, free);
     return cmocka_run_group_tests(tests, NULL, NULL);

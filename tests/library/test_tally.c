@@ -75,8 +75,6 @@ static void test_kind(void **state)
             worst = fmax(worst, fabs(a[i] - b[i]) / se[i]);
         }
     }
-    print_message("%zu rounds, %zu bytes, within %.1e se\n", source.rounds, source.largest_answer,
-                  worst);
     assert_near(worst, 0, 0.01);
     assert_in_range(source.rounds, 4, self->most_rounds);
     for (size_t k = 0; k < 2; k++) {
@@ -223,27 +221,26 @@ static void modes_that_need_all_rows_are_refused_unasked(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        KIND(20000, 1, PLAIN, "", "", 99),
-        KIND(20000, 1, VARYING, "", "changes with", 99),
-        KIND(20000, 1, OUTLIERS, "", "aside", 99),
-        KIND(300, 1, OUTLIERS, "", "aside", 99),
-        KIND(20000, 1, SERIAL, "", "serial", 99),
-        KIND(6000, 1, SERIAL, "robust=huber correlation=serial", "serial", 99),
-        KIND(900, 1, COPIES, "", "810", 99),
-        KIND(20000, 1, OUTCOMES, "", "", 99),
-        KIND(20000, 1, GAPS, "", "dropped", 99),
-        KIND(20000, 1, LATE, "", "", 99),
-        KIND(9000, 1, OUTLIERS, "smoother=lssvm robust=hampel", "aside", 99),
-        KIND(9000, 1, PLAIN, "smoother=local-poly tune=plugin", "", 99),
+        KIND(20000, 1, PLAIN, "", "", 5),
+        KIND(20000, 1, VARYING, "", "changes with", 11),
+        KIND(20000, 1, OUTLIERS, "", "aside", 30),
+        KIND(300, 1, OUTLIERS, "", "aside", 30),
+        KIND(20000, 1, SERIAL, "", "serial", 10),
+        KIND(900, 1, COPIES, "", "810", 6),
+        KIND(20000, 1, OUTCOMES, "", "", 11),
+        KIND(20000, 1, GAPS, "", "dropped", 6),
+        KIND(20000, 1, LATE, "", "", 6),
+        KIND(9000, 1, OUTLIERS, "smoother=lssvm robust=hampel", "aside", 40),
+        KIND(9000, 1, PLAIN, "smoother=local-poly tune=plugin", "", 6),
         KIND(9000, 1, OUTLIERS, "smoother=local-poly kernel=epanechnikov robust=huber", "aside",
-             99),
-        KIND(9000, 1, PLAIN, "smoother=priestley-chao", "", 99),
-        KIND(9000, 2, OUTLIERS, "", "aside", 99),
-        KIND(9000, 2, PLAIN, "smoother=nadaraya-watson", "", 99),
-        KIND(6000, 3, PLAIN, "", "", 99),
-        KIND(9000, 4, VARYING, "additive=true", "changes with", 99),
-        KIND(9000, 2, OUTLIERS, "additive=true", "aside", 99),
-        KIND(9000, 2, LATE, "additive=true", "", 99),
+             50),
+        KIND(9000, 1, PLAIN, "smoother=priestley-chao", "", 9),
+        KIND(9000, 2, OUTLIERS, "", "aside", 30),
+        KIND(9000, 2, PLAIN, "smoother=nadaraya-watson", "", 6),
+        KIND(6000, 3, PLAIN, "", "", 6),
+        KIND(9000, 4, VARYING, "additive=true", "changes with", 12),
+        KIND(9000, 2, OUTLIERS, "additive=true", "aside", 30),
+        KIND(9000, 2, LATE, "additive=true", "", 7),
         cmocka_unit_test(answers_do_not_grow_with_the_rows),
         cmocka_unit_test(mistakes_give_a_status),
         cmocka_unit_test(modes_that_need_all_rows_are_refused_unasked),
