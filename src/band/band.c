@@ -27,7 +27,7 @@ lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
     return LISSOM_OK;
 }
 
-enum { POSTERIOR_BATCH = 50 };
+enum { POSTERIOR_BATCH = 40 };
 
 typedef struct banding {
     const lsm_band *band;
@@ -40,12 +40,17 @@ static lissom_status evaluate_posteriors(const lsm_job *job, void *context, size
 {
     const banding *self = context;
     const lsm_process *process = self->band->process;
-    for (size_t i = index * self->batch; i < lsm_min(self->points.rows, (index + 1) * self->batch);
-         i++) {
-        const lsm_posterior found = process->posterior(process, self->points.values[i],
-                                                       self->band->slope != LSM_NO_SLOPE, 0);
-        self->centre[i] = found.mean;
-        self->se[i] = sqrt(found.variance + found.missed);
+    const size_t end = lsm_min(self->points.rows, (index + 1) * self->batch);
+    lsm_query query = {.slope = self->band->slope != LSM_NO_SLOPE, .extent = LSM_WITH_VARIANCE};
+    lsm_posterior found;
+
+    for (size_t first = index * self->batch; first < end; first += LSM_LANES) {
+        lsm_quad_load(end - first, self->points.values + first, &query.x);
+        process->posterior(process, &query, &found);
+        for (size_t i = 0; i < lsm_min(LSM_LANES, end - first); i++) {
+            self->centre[first + i] = found.mean[i];
+            self->se[first + i] = sqrt(found.variance[i] + found.missed[i]);
+        }
     }
     return lsm_job_report(job, "drawing the band");
 }

@@ -51,23 +51,33 @@ out:
     return status;
 }
 
-/* The same length from the speed of T, which local moments give, at the middles of `steps` steps.
+/*
+ * The same length from the speed of T, which local moments give, at the middles of `steps` steps. A
+ * task takes four stretches.
  */
-static void local_length(void *context, size_t stretch)
+static void local_length(void *context, size_t task)
 {
     const path *self = context;
-    const size_t steps = 1 + (size_t)fmin(self->process->df / 25, 30);
-    const double from = self->x[stretch], to = self->x[stretch + 1];
-    const double step = (to - from) / (double)steps, nudge = 1e-3 * step;
-    double length = 0;
-    for (size_t k = 0; k < steps && step > 0; k++) {
-        const lsm_posterior at = self->process->posterior(
-            self->process, from + ((double)k + 0.5) * step, self->slope != LSM_NO_SLOPE, nudge);
-        const double turn =
-            at.change_variance / at.variance - lsm_square(at.covariance / at.variance);
-        length += turn > 0 ? sqrt(turn) * step / nudge : 0;
+    const size_t steps = 1 + (size_t)fmin(self->process->df / 25, 30), first = task * LSM_LANES;
+    const double *x = self->x + first, nudge = 1e-3;
+    double *lengths = self->lengths + first;
+    lsm_query query = {.slope = self->slope != LSM_NO_SLOPE, .extent = LSM_WITH_CHANGE};
+    lsm_posterior at;
+
+    lsm_fill(LSM_LANES, 0, lengths);
+    for (size_t k = 0; k < LSM_LANES * steps; k += LSM_LANES) {
+        for (size_t i = 0; i < LSM_LANES; i++) {
+            const double *from = x + (k + i) / steps, step = (from[1] - from[0]) / (double)steps;
+            query.x[i] = *from + ((double)((k + i) % steps) + 0.5) * step;
+            query.step[i] = nudge * step;
+        }
+        self->process->posterior(self->process, &query, &at);
+        for (size_t i = 0; i < LSM_LANES; i++) {
+            const double turn = at.change_variance[i] / at.variance[i] -
+                                lsm_square(at.covariance[i] / at.variance[i]);
+            lengths[(k + i) / steps] += turn > 0 ? sqrt(turn) / nudge : 0;
+        }
     }
-    self->lengths[stretch] = length;
 }
 
 lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, int slope,
@@ -93,7 +103,7 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
     const double share = MEASURED_DF / process->df;
     const bool sampled = !local && share <= 0.5;
     if (local) {
-        lsm_job_spread(job, count - 1, local_length, &self);
+        lsm_job_spread(job, (count - 1) / LSM_LANES, local_length, &self);
     }
     for (size_t k = 0; local && k + 1 < count; k++) {
         *kappa0 += lengths[k];

@@ -40,16 +40,15 @@ out:
     return status;
 }
 
-static lsm_posterior posterior(const lsm_process *process, double x, bool slope, double step)
+static void posterior(const lsm_process *process, const lsm_query *query, lsm_posterior *found)
 {
     const linear_process *self = (const linear_process *)process;
     const double variance = lsm_square(self->colour.sigma);
-    lsm_posterior found = self->fit->methods->posterior(self->fit, x, slope, step);
-    found.variance *= variance;
-    found.missed *= variance;
-    found.change_variance *= variance;
-    found.covariance *= variance;
-    return found;
+    self->fit->methods->posterior(self->fit, query, found);
+    found->variance *= variance;
+    found->missed *= variance;
+    found->change_variance *= variance;
+    found->covariance *= variance;
 }
 
 static lissom_status colour_span(const lsm_job *job, const void *context, size_t first,

@@ -23,7 +23,7 @@ struct lsm_process {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_process *self, lsm_matrix points,
                               int slope, const lsm_errors *out);
     /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
-    lsm_posterior (*posterior)(const lsm_process *self, double x, bool slope, double step);
+    void (*posterior)(const lsm_process *self, const lsm_query *query, lsm_posterior *found);
     size_t size;   /* the length of a factor */
     double df;     /* how much detail it has */
     bool additive; /* it is a sum of one term an input, which the tube formula does not serve */

@@ -33,6 +33,23 @@ double log(double);
 /* Four doubles that the compiler keeps in a vector register. */
 typedef double lsm_quad __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
 
+/* What comparing two of them gives: all the bits of a lane, or none. */
+typedef long long lsm_mask __attribute__((vector_size(sizeof(lsm_quad))));
+
+#define LSM_ALL(x) ((x) - (lsm_quad){0})
+#define LSM_CHOOSE(mask, yes, no)                                                                  \
+    ((lsm_quad)(((mask) & (lsm_mask)(yes)) | (~(mask) & (lsm_mask)(no))))
+#define LSM_POSITIVE(quad) ((lsm_quad)(((quad) > 0) & (lsm_mask)(quad)))
+
+enum { LSM_LANES = 4 };
+
+/* Up to four numbers, with the last repeated in the lanes that are left. */
+LSM_INLINE void lsm_quad_load(size_t count, const double *x, lsm_quad *lanes)
+{
+    *lanes =
+        (lsm_quad){x[0], x[count > 1], x[count > 2 ? 2 : count - 1], x[count > 3 ? 3 : count - 1]};
+}
+
 static inline double lsm_square(double x)
 {
     return x * x;

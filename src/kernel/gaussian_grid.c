@@ -13,8 +13,7 @@ static size_t first_feature(const lsm_local_basis *self, double x)
 {
     /* Where the grid has no holes, its step tells the place without a search. */
     const double from = x - self->reach, last = (double)(self->size - self->width);
-    const double guess =
-        lsm_clamp((from - self->knots[0]) / (self->knots[1] - self->knots[0]) + 1, 0, last);
+    const double guess = lsm_clamp((from - self->knots[0]) / self->step + 1, 0, last);
     const size_t first = guess >= 0 ? (size_t)(ptrdiff_t)guess : 0;
     if ((guess == last || self->knots[first] > from) &&
         (first == 0 || self->knots[first - 1] <= from)) {
@@ -23,39 +22,60 @@ static size_t first_feature(const lsm_local_basis *self, double x)
     return lsm_min(lsm_knots_below(self->knots, self->size, from), self->size - self->width);
 }
 
-LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, size_t count,
-                                    const double *x, bool slope, double *values)
-{
-    const size_t width = self->width;
-    const double *knots = self->knots + first, per_scale = 1 / self->scale, height = self->height;
+/*
+ * A run of features comes from two exponentials, since on an even grid the ratio of neighbours
+ * falls by a constant factor. The run is short enough that all of it is negligible at a place this
+ * many bandwidths from its start, beyond which the start would underflow.
+ */
+enum { LONGEST_RUN = 24 };
+static const double FARTHEST = 24;
 
-    for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < width; k += 4) {
-            const lsm_quad u = (x[i] - *(const lsm_quad *)(knots + k)) * per_scale;
-            *(lsm_quad *)(values + i * width + k) = u * u;
-        }
+/* Products of features stay above the range where underflow makes them slow. */
+static const double FLOOR = 1e-130;
+
+/* The features in the run that starts at `knots`, of at most `most`. */
+static size_t run_length(const lsm_local_basis *self, const double *knots, size_t most)
+{
+    size_t count = lsm_min(most, LONGEST_RUN);
+    while (knots[count - 1] - knots[0] > ((double)count - 0.5) * self->step) {
+        count--;
     }
-#pragma omp simd
-    for (size_t k = 0; k < count * width; k++) {
-        values[k] = height * LSM_DECAY(values[k]);
-    }
-    for (size_t i = 0; slope && i < count; i++) {
-        for (size_t k = 0; k < width; k += 4) {
-            *(lsm_quad *)(values + i * width + k) *=
-                (*(const lsm_quad *)(knots + k) - x[i]) * (2 * per_scale * per_scale);
-        }
-    }
+    return count;
 }
 
-static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
-                     const double *values)
+LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, const lsm_quad *x,
+                                    bool slope, lsm_quad *values, lsm_quad *missed)
 {
-    const double prior = slope ? 1 / lsm_square(self->scale) : 1;
+    const double *knots = self->knots + first, per_scale = 1 / self->scale;
+    const double stride = self->step * per_scale, decay = self->decay;
+    const double plain = !slope, sloped = slope ? -2 * per_scale : 0;
+    lsm_quad squares = {0};
 
-    (void)first;
-    (void)x;
-    const double left = prior * (1 - self->ripple) - lsm_dot(self->width, values, values);
-    return left > 0 ? left : 0;
+    for (size_t k = 0, end; k < self->width; k = end) {
+        const lsm_quad distance = (*x - knots[k]) * per_scale;
+        const lsm_mask near = distance * distance < FARTHEST * FARTHEST;
+        lsm_quad u = LSM_CHOOSE(near, distance, LSM_ALL(0.0));
+        lsm_quad powers[] = {-u * u, stride * (2 * u - stride)};
+        double *power = (double *)powers;
+#pragma omp simd
+        for (size_t i = 0; i < 2 * (size_t)LSM_LANES; i++) {
+            power[i] = exp(power[i]);
+        }
+        lsm_quad value = LSM_CHOOSE(near, self->height * powers[0], LSM_ALL(0.0)),
+                 ratio = powers[1];
+
+        end = k + run_length(self, knots + k, self->width - k);
+        for (size_t j = k; j < end; j++) {
+            const lsm_quad own = value * (plain + u * sloped) + FLOOR;
+            values[j] = own;
+            squares += own * own;
+            value *= ratio;
+            ratio *= decay;
+            u -= stride;
+        }
+    }
+    const lsm_quad left = (slope ? per_scale * per_scale : 1) * (1 - self->ripple) - squares;
+    *missed = LSM_POSITIVE(left);
 }
 
 lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
@@ -105,11 +125,12 @@ lissom_status lsm_gaussian_grid(const lsm_job *job, lsm_pool *pool, const lsm_su
     *self = (lsm_local_basis){.size = grid.count,
                               .width = width,
                               .first = first_feature,
-                              .values = features,
-                              .missed = missed,
+                              .features = features,
                               .knots = knots,
                               .scale = bandwidth,
                               .reach = reach,
+                              .step = step,
+                              .decay = exp(-2 * lsm_square(step / bandwidth)),
                               .ripple = 100 * exp(-2 * lsm_square(reach / bandwidth)),
                               .height = sqrt(step / bandwidth * sqrt(2 / M_PI))};
     return lsm_pool_check(pool, job);

@@ -7,30 +7,13 @@
 
 static size_t first_feature(const lsm_local_basis *self, double x)
 {
-    return 2 * lsm_knots_below(self->knots + 1, self->size / 2 - 2, x / self->scale);
-}
-
-static void features(const lsm_local_basis *self, size_t first, size_t count, const double *x,
-                     bool slope, double *values)
-{
-    const double left = self->knots[first / 2], length = self->knots[first / 2 + 1] - left;
-    for (size_t i = 0; i < count; i++, values += 4) {
-        const double place = (x[i] / self->scale - left) / length;
-        const double t = lsm_clamp(place, 0, 1), s = 1 - t;
-        const double left_slope = s * (1 - 3 * t), right_slope = t * (1 - 3 * s);
-        if (slope) {
-            values[2] = 6 * t * s / (length * self->scale);
-            values[0] = -values[2];
-            values[1] = left_slope / self->scale;
-            values[3] = right_slope / self->scale;
-        } else {
-            /* Past the last knot the mean goes on straight. */
-            values[0] = s * s * (1 + 2 * t);
-            values[2] = t * t * (1 + 2 * s);
-            values[1] = length * (t * s * s + (place - t) * left_slope);
-            values[3] = length * (-t * t * s + (place - t) * right_slope);
-        }
-    }
+    /* Where no cell is empty, the place needs no search. */
+    const size_t last = self->size / 2 - 2;
+    const double place = x / self->scale;
+    return 2 * (self->knots[last] - self->knots[0] == (double)last && place >= self->knots[0] &&
+                        place < self->knots[last]
+                    ? (size_t)(ptrdiff_t)(place - self->knots[0])
+                    : lsm_knots_below(self->knots + 1, last, place));
 }
 
 static double roughness_at(const lsm_local_basis *self, size_t interval)
@@ -38,17 +21,31 @@ static double roughness_at(const lsm_local_basis *self, size_t interval)
     return self->roughness != NULL ? self->roughness[interval] : 1;
 }
 
-static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
-                     const double *values)
+LSM_VECTORISED static void features(const lsm_local_basis *self, size_t first, const lsm_quad *x,
+                                    bool slope, lsm_quad *values, lsm_quad *missed)
 {
     const double left = self->knots[first / 2], length = self->knots[first / 2 + 1] - left;
-    const double place = (x / self->scale - left) / length, t = lsm_clamp(place, 0, 1);
-    const double beyond = fabs(place - t), middle = t * (1 - t);
-    (void)values;
-    const double reach = length * (beyond + middle);
-    return roughness_at(self, first / 2) *
-           (slope ? length * (beyond + middle * (1 - 3 * middle)) / lsm_square(self->scale)
-                  : reach * reach * reach / 3);
+    const double roughness = roughness_at(self, first / 2), per_scale = 1 / self->scale;
+    const lsm_quad place = (*x * per_scale - left) / length;
+    const lsm_quad t = LSM_CHOOSE(place > 1, LSM_ALL(1.0), LSM_POSITIVE(place)), s = 1 - t;
+    const lsm_quad left_slope = s * (1 - 3 * t), right_slope = t * (1 - 3 * s);
+    const lsm_quad beyond = LSM_CHOOSE(place > 1, place - t, t - place), middle = t * s;
+
+    if (slope) {
+        values[2] = middle * (6 * per_scale / length);
+        values[0] = -values[2];
+        values[1] = left_slope * per_scale;
+        values[3] = right_slope * per_scale;
+        *missed = roughness * length * lsm_square(per_scale) * (beyond + middle * (1 - 3 * middle));
+    } else {
+        /* Past the last knot the mean goes on straight. */
+        const lsm_quad reach = length * (beyond + middle);
+        values[0] = s * s * (1 + 2 * t);
+        values[2] = t * t * (1 + 2 * s);
+        values[1] = length * (middle * s + (place - t) * left_slope);
+        values[3] = length * (-middle * t + (place - t) * right_slope);
+        *missed = roughness * (1.0 / 3) * reach * reach * reach;
+    }
 }
 
 lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_summary *summary,
@@ -77,8 +74,7 @@ lissom_status lsm_hermite_knots(const lsm_job *job, lsm_pool *pool, const lsm_su
     *self = (lsm_local_basis){.size = 2 * known,
                               .width = 4,
                               .first = first_feature,
-                              .values = features,
-                              .missed = missed,
+                              .features = features,
                               .knots = knots,
                               .scale = 1 / cells};
 out:

@@ -9,33 +9,16 @@ static size_t first_feature(const lsm_local_basis *self, double x)
     return 0;
 }
 
-static void features(const lsm_local_basis *self, size_t first, size_t count, const double *x,
-                     bool slope, double *values)
+static void features(const lsm_local_basis *self, size_t first, const lsm_quad *x, bool slope,
+                     lsm_quad *values, lsm_quad *missed)
 {
     (void)first;
-    lsm_fill(count * self->width, 0, values);
-    for (size_t i = 0; i < count; i++) {
-        values[i * self->width] = (slope ? 1 : x[i] - 0.5) / self->scale;
-    }
-}
-
-static double missed(const lsm_local_basis *self, size_t first, double x, bool slope,
-                     const double *values)
-{
-    (void)self;
-    (void)first;
-    (void)x;
-    (void)slope;
-    (void)values;
-    return 0;
+    values[0] = (slope ? LSM_ALL(1.0) : *x - 0.5) / self->scale;
+    values[1] = values[2] = values[3] = *missed = (lsm_quad){0};
 }
 
 lsm_local_basis lsm_line_basis(double spread)
 {
-    return (lsm_local_basis){.size = 4,
-                             .width = 4,
-                             .first = first_feature,
-                             .values = features,
-                             .missed = missed,
-                             .scale = spread};
+    return (lsm_local_basis){
+        .size = 4, .width = 4, .first = first_feature, .features = features, .scale = spread};
 }

@@ -2,15 +2,6 @@
 
 #include "base/vector.h"
 
-size_t lsm_knots_below(const double *knots, size_t count, double x)
-{
-    size_t low = 0;
-    for (; count > 0; count /= 2) {
-        low += (size_t)(knots[low + count / 2] <= x) * (count - count / 2);
-    }
-    return low;
-}
-
 size_t lsm_next_group(const lsm_summary *summary, size_t *point, size_t *cell, size_t *count)
 {
     const size_t cell_node = summary->points + *cell * LSM_ORDER;
@@ -93,6 +84,49 @@ LSM_VECTORISED static void gather(const lsm_summary *summary, const lsm_local_de
     }
 }
 
+double lsm_local_values(const lsm_local_basis *basis, size_t first, double x, bool slope,
+                        double *values)
+{
+    const lsm_quad place = LSM_ALL(x);
+    lsm_quad lanes[LSM_WIDEST_BAND], missed;
+
+    basis->features(basis, first, &place, slope, lanes, &missed);
+    for (size_t k = 0; k < basis->width; k++) {
+        values[k] = lanes[k][0];
+    }
+    return missed[0];
+}
+
+/* The nodes from this one on, up to four, that have the same features. */
+static size_t run_from(const lsm_local_design *design, size_t node)
+{
+    size_t count = 1;
+    while (count < LSM_LANES && node + count < design->values.columns &&
+           design->first[node + count] == design->first[node]) {
+        count++;
+    }
+    return count;
+}
+
+LSM_VECTORISED static void fill_values(const lsm_local_basis *basis, const double *x,
+                                       const lsm_local_design *design)
+{
+    lsm_quad places, lanes[LSM_WIDEST_BAND], missed;
+
+    for (size_t node = 0, count; node < design->values.columns; node += count) {
+        count = run_from(design, node);
+        lsm_quad_load(count, x + node, &places);
+        basis->features(basis, design->first[node], &places, false, lanes, &missed);
+        for (size_t i = 0; i < count; i++) {
+            const double *lane = (const double *)lanes + i;
+            lsm_quad *values = (lsm_quad *)lsm_column(design->values, node + i);
+            for (size_t k = 0; k < basis->width / 4; k++, lane += 16) {
+                values[k] = (lsm_quad){lane[0], lane[4], lane[8], lane[12]};
+            }
+        }
+    }
+}
+
 lissom_status lsm_local_design_fill(const lsm_job *job, lsm_pool *pool,
                                     const lsm_local_basis *basis, const lsm_summary *summary,
                                     const double *x, lsm_local_design *design)
@@ -107,11 +141,11 @@ lissom_status lsm_local_design_fill(const lsm_job *job, lsm_pool *pool,
     for (size_t node = 0, count; node < nodes; node += count) {
         const size_t first = basis->first(basis, x[node]);
         count = node < summary->points ? 1 : LSM_ORDER;
-        basis->values(basis, first, count, x + node, false, lsm_column(design->values, node));
         for (size_t i = 0; i < count; i++) {
             design->first[node + i] = first;
         }
     }
+    fill_values(basis, x, design);
 out:
     return status;
 }
@@ -138,24 +172,84 @@ out:
     return status;
 }
 
-lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system, double x,
-                                  bool slope, double step)
+void lsm_local_leverage(const lsm_local_design *design, const lsm_banded *system, double *leverage)
 {
-    const size_t first = basis->first(basis, x), width = basis->width;
-    double here[2 * LSM_WIDEST_BAND], *change = step != 0 ? here + width : NULL;
+    const size_t width = design->values.rows;
+    lsm_quad lanes[LSM_WIDEST_BAND];
+    lsm_banded_moments found;
 
-    basis->values(basis, first, step != 0 ? 2 : 1, (double[]){x, x + step}, slope, here);
-    for (size_t k = 0; change != NULL && k < width; k += 4) {
-        *(lsm_quad *)(change + k) -= *(lsm_quad *)(here + k);
+    for (size_t node = 0, count; node < design->values.columns; node += count) {
+        count = run_from(design, node);
+        for (size_t i = 0; i < LSM_LANES; i++) {
+            const double *values = lsm_column(design->values, node + lsm_min(i, count - 1));
+            for (size_t k = 0; k < width; k++) {
+                lanes[k][i] = values[k];
+            }
+        }
+        lsm_banded_posterior(system, &(lsm_functionals){design->first[node], width, lanes, NULL, 1},
+                             true, &found);
+        for (size_t i = 0; i < count; i++) {
+            leverage[node + i] = found.variance[0][i];
+        }
     }
-    const lsm_banded_moments found =
-        lsm_banded_posterior(system, first, width, here, !slope, change);
-    return (lsm_posterior){.mean = found.mean[0],
-                           .variance = found.variance[0] > 0 ? found.variance[0] : 0,
-                           .missed = system->gamma * basis->missed(basis, first, x, slope, here),
-                           .change = found.mean[1],
-                           .change_variance = found.variance[1],
-                           .covariance = found.covariance};
+}
+
+/* The posterior in the lanes that are chosen, whose features start at `first`. */
+LSM_INLINE void posterior_from(const lsm_local_basis *basis, const lsm_banded *system,
+                               const lsm_query *query, size_t first, const lsm_mask *chosen,
+                               lsm_posterior *found)
+{
+    const bool changes = query->extent == LSM_WITH_CHANGE;
+    lsm_quad here[LSM_WIDEST_BAND], change[LSM_WIDEST_BAND], missed;
+    lsm_banded_moments own;
+
+    if (changes) {
+        const lsm_quad there = query->x + query->step;
+        basis->features(basis, first, &there, query->slope, change, &missed);
+    }
+    basis->features(basis, first, &query->x, query->slope, here, &missed);
+    for (size_t k = 0; changes && k < basis->width; k++) {
+        change[k] -= here[k];
+    }
+    lsm_banded_posterior(
+        system,
+        &(lsm_functionals){first, basis->width, here, changes ? change : NULL, !query->slope},
+        query->extent != LSM_MEAN, &own);
+    found->mean = LSM_CHOOSE(*chosen, own.mean[0], found->mean);
+    found->variance = LSM_CHOOSE(*chosen, LSM_POSITIVE(own.variance[0]), found->variance);
+    found->missed = LSM_CHOOSE(*chosen, system->gamma * missed, found->missed);
+    found->change = LSM_CHOOSE(*chosen, own.mean[1], found->change);
+    found->change_variance = LSM_CHOOSE(*chosen, own.variance[1], found->change_variance);
+    found->covariance = LSM_CHOOSE(*chosen, own.covariance, found->covariance);
+}
+
+LSM_VECTORISED static void posterior(const lsm_local_basis *basis, const lsm_banded *system,
+                                     const lsm_query *query, lsm_posterior *found)
+{
+    const double *x = (const double *)&query->x;
+    const size_t low = basis->first(basis, x[0]), high = basis->first(basis, x[3]);
+    const bool together = low == high && x[0] <= x[1] && x[1] <= x[2] && x[2] <= x[3];
+    const size_t first[] = {low, together ? low : basis->first(basis, x[1]),
+                            together ? low : basis->first(basis, x[2]), high};
+    const lsm_mask firsts = {(long long)first[0], (long long)first[1], (long long)first[2],
+                             (long long)first[3]};
+    lsm_posterior sum = {0};
+    lsm_mask done = {0};
+
+    for (size_t i = 0; i < (together ? 1 : LSM_LANES); i++) {
+        if (!done[i]) {
+            const lsm_mask chosen = firsts == (long long)first[i];
+            posterior_from(basis, system, query, first[i], &chosen, &sum);
+            done |= chosen;
+        }
+    }
+    *found = sum;
+}
+
+void lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system,
+                         const lsm_query *query, lsm_posterior *found)
+{
+    posterior(basis, system, query, found);
 }
 
 LSM_VECTORISED static void combine(const lsm_local_design *design, const double *coefficients,

@@ -15,18 +15,19 @@ struct lsm_local_basis {
     /* The first of the features that touch x, or a cell whose lowest node is x. */
     size_t (*first)(const lsm_local_basis *self, double x);
 
-    /* Those features, or their slopes, at `count` places: `width` numbers for each. */
-    void (*values)(const lsm_local_basis *self, size_t first, size_t count, const double *x,
-                   bool slope, double *values);
-
-    /* The prior variance at x that the features, whose values are given, leave out. */
-    double (*missed)(const lsm_local_basis *self, size_t first, double x, bool slope,
-                     const double *values);
+    /*
+     * Those features, or their slopes, at four places: a quad for each feature. `missed` gets the
+     * prior variance that they leave out.
+     */
+    void (*features)(const lsm_local_basis *self, size_t first, const lsm_quad *x, bool slope,
+                     lsm_quad *values, lsm_quad *missed);
 
     const double *knots;
     double scale;            /* the bandwidth, or the knots' spacing */
     const double *roughness; /* of each interval of a spline; NULL for 1 */
     double reach, height;    /* of a Gaussian feature */
+    double step;             /* of their grid */
+    double decay;            /* exp(-2 (step / scale)^2) */
     double ripple;           /* the share of the prior variance that cutting them off may lose */
 };
 
@@ -59,6 +60,10 @@ void lsm_hermite_prior(const lsm_local_basis *self, double slope_precision, lsm_
 /* The line whose slope over `spread` has a prior variance of 1. */
 lsm_local_basis lsm_line_basis(double spread);
 
+/* The `width` features at x, or their slopes. Gives the prior variance that they leave out. */
+double lsm_local_values(const lsm_local_basis *basis, size_t first, double x, bool slope,
+                        double *values);
+
 /* The features at a summary's nodes. */
 typedef struct lsm_local_design {
     size_t *first;     /* for each node */
@@ -86,20 +91,40 @@ void lsm_local_combine(const lsm_local_design *design, const double *coefficient
 void lsm_local_row(const lsm_local_design *design, const lsm_banded *system, size_t first,
                    const double *phi, bool slope, double *row, double *at_nodes);
 
-/* The posterior of a function or its slope at x, and of its change over a short step from there. */
+/* l(z, z) at each node z, for a solved system. */
+void lsm_local_leverage(const lsm_local_design *design, const lsm_banded *system, double *leverage);
+
+typedef enum lsm_extent { LSM_MEAN, LSM_WITH_VARIANCE, LSM_WITH_CHANGE } lsm_extent;
+
+/* Four places at once, which cost little more than one if they are neighbours. */
+typedef struct lsm_query {
+    lsm_quad x;
+    lsm_quad step; /* short; read only for the change */
+    bool slope;
+    lsm_extent extent;
+} lsm_query;
+
+/* The posterior of a function or its slope at each x, and of its change over the step from there.
+ */
 typedef struct lsm_posterior {
-    double mean, variance;
-    double missed; /* more variance, which the features leave out */
-    double change, change_variance, covariance;
+    lsm_quad mean, variance;
+    lsm_quad missed; /* more variance, which the features leave out */
+    lsm_quad change, change_variance, covariance;
 } lsm_posterior;
 
-/* For a solved and inverted system with a noise variance of 1. A step of 0 leaves out the change.
- */
-lsm_posterior lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system, double x,
-                                  bool slope, double step);
+/* For a solved system with a noise variance of 1. No lane's result depends on another lane. */
+void lsm_local_posterior(const lsm_local_basis *basis, const lsm_banded *system,
+                         const lsm_query *query, lsm_posterior *found);
 
 /* How many of the rising `knots` are at or below x. */
-size_t lsm_knots_below(const double *knots, size_t count, double x);
+static inline size_t lsm_knots_below(const double *knots, size_t count, double x)
+{
+    size_t low = 0;
+    for (; count > 0; count /= 2) {
+        low += (size_t)(knots[low + count / 2] <= x) * (count - count / 2);
+    }
+    return low;
+}
 
 /*
  * Visit a summary's points and cells together, in rising order: `*point` and `*cell` start at 0.

@@ -94,9 +94,10 @@ LSM_INLINE void eliminate_narrow(const lsm_banded *self, size_t j, double penalt
                                  lsm_narrow_front *front)
 {
     double *column = self->factor + j * column_length(LSM_NARROW);
+    const lsm_quad penalties = LSM_ALL(penalty);
     lsm_narrow_column own;
 
-    lsm_narrow_eliminate(self, j, &(lsm_quad){penalty, penalty, penalty, penalty}, front, &own);
+    lsm_narrow_eliminate(self, j, &penalties, front, &own);
     for (size_t k = 0; k < LSM_NARROW; k++) {
         column[k] = own.band[k][0];
     }
@@ -309,45 +310,87 @@ double lsm_banded_roughness(const lsm_banded *self, const double *a)
                                      : roughness(self, self->width, a);
 }
 
-LSM_INLINE lsm_banded_moments moments(const lsm_banded *self, size_t first, size_t count,
-                                      const double *a, double constant, const double *b)
+LSM_INLINE void combine(size_t count, const double *factors, const lsm_quad *v, lsm_quad *sum)
 {
-    const double *mean = self->mean + first, *coefficients = self->coefficients + first;
-    lsm_quad a_a = {0}, a_b = {0}, b_b = {0};
-    double image[4];
+    lsm_quad even = {0}, odd = {0};
+    for (size_t k = 0; k < count; k += 2) {
+        even += factors[k] * v[k];
+        odd += factors[k + 1] * v[k + 1];
+    }
+    *sum = even + odd;
+}
 
-    for (size_t i = 0; i < count; i += 4) {
-        block_times(self, first, count, a, i, image);
-        a_a += QUAD(image) * QUAD(a + i);
-        if (b != NULL) {
-            a_b += QUAD(image) * QUAD(b + i);
-            block_times(self, first, count, b, i, image);
-            b_b += QUAD(image) * QUAD(b + i);
+/* Four rows of the inverse, from `row` on, times the entries of v from `from` up to `to`. */
+LSM_INLINE void rows_times(const lsm_banded *self, size_t first, size_t row, size_t from, size_t to,
+                           const lsm_quad *v, lsm_quad image[4])
+{
+    const double *entries = inverse_row(self, first + row) - row;
+    image[0] = image[1] = image[2] = image[3] = (lsm_quad){0};
+    for (size_t k = from; k < to; k++) {
+        for (size_t r = 0; r < 4; r++) {
+            image[r] += entries[r * (2 * self->width - 1) + k] * v[k];
         }
     }
-    const double a_free = constant - short_dot(count, a, mean),
-                 b_free = b != NULL ? -short_dot(count, b, mean) : 0;
-    const double share = 1 / self->precision;
-    return (lsm_banded_moments){
-        .mean = {constant * self->intercept + short_dot(count, a, coefficients),
-                 b != NULL ? short_dot(count, b, coefficients) : 0},
-        .variance = {TOTAL(a_a) + a_free * a_free * share, TOTAL(b_b) + b_free * b_free * share},
-        .covariance = TOTAL(a_b) + a_free * b_free * share};
 }
 
-LSM_VECTORISED static lsm_banded_moments moments_any(const lsm_banded *self, size_t first,
-                                                     size_t count, const double *a, double constant,
-                                                     const double *b)
+/* The inverse is symmetric, so a block beside the diagonal stands also for its mirror image. */
+LSM_INLINE void spread(const lsm_banded *self, const lsm_functionals *of, size_t count,
+                       const lsm_quad *b, lsm_banded_moments *found)
 {
-    if (count == LSM_NARROW) {
-        return moments(self, first, LSM_NARROW, a, constant, b);
+    const lsm_quad *a = of->a;
+    lsm_quad a_a = {0}, a_b = {0}, b_b = {0}, a_free, b_free = {0}, own[4], beside[4];
+
+    for (size_t i = 0; i < count; i += 4) {
+        rows_times(self, of->first, i, i, i + 4, a, own);
+        rows_times(self, of->first, i, i + 4, count, a, beside);
+        for (size_t r = 0; r < 4; r++) {
+            a_a += a[i + r] * (own[r] + 2 * beside[r]);
+        }
+        if (b == NULL) {
+            continue;
+        }
+        for (size_t r = 0; r < 4; r++) {
+            a_b += b[i + r] * (own[r] + beside[r]);
+        }
+        rows_times(self, of->first, i, i, i + 4, b, own);
+        rows_times(self, of->first, i, i + 4, count, b, beside);
+        for (size_t r = 0; r < 4; r++) {
+            a_b += a[i + r] * beside[r];
+            b_b += b[i + r] * (own[r] + 2 * beside[r]);
+        }
     }
-    return b != NULL ? moments(self, first, count, a, constant, b)
-                     : moments(self, first, count, a, constant, NULL);
+    combine(count, self->mean + of->first, a, &a_free);
+    a_free -= of->constant;
+    found->mean[1] = (lsm_quad){0};
+    if (b != NULL) {
+        combine(count, self->mean + of->first, b, &b_free);
+        combine(count, self->coefficients + of->first, b, &found->mean[1]);
+    }
+    const double share = 1 / self->precision;
+    found->variance[0] = a_a + a_free * a_free * share;
+    found->variance[1] = b_b + b_free * b_free * share;
+    found->covariance = a_b + a_free * b_free * share;
 }
 
-lsm_banded_moments lsm_banded_posterior(const lsm_banded *self, size_t first, size_t count,
-                                        const double *a, double constant, const double *b)
+LSM_VECTORISED static void moments(const lsm_banded *self, const lsm_functionals *of, bool whole,
+                                   lsm_banded_moments *found)
 {
-    return moments_any(self, first, count, a, constant, b);
+    combine(of->count, self->coefficients + of->first, of->a, &found->mean[0]);
+    found->mean[0] += of->constant * self->intercept;
+    if (!whole) {
+        found->mean[1] = found->variance[0] = found->variance[1] = found->covariance =
+            (lsm_quad){0};
+    } else if (of->b != NULL) {
+        spread(self, of, of->count, of->b, found);
+    } else if (of->count == LSM_NARROW) {
+        spread(self, of, LSM_NARROW, NULL, found);
+    } else {
+        spread(self, of, of->count, NULL, found);
+    }
+}
+
+void lsm_banded_posterior(const lsm_banded *self, const lsm_functionals *of, bool whole,
+                          lsm_banded_moments *found)
+{
+    moments(self, of, whole, found);
 }

@@ -10,6 +10,7 @@
 #define LISSOM_LINALG_BANDED_H
 
 #include "base/pool.h"
+#include "base/vector.h"
 
 enum { LSM_WIDEST_BAND = 64 };
 
@@ -64,16 +65,20 @@ void lsm_banded_divide(const lsm_banded *self, size_t first, double *b);
 /* a' P a */
 double lsm_banded_roughness(const lsm_banded *self, const double *a);
 
-/* Of two functionals. The variances and the covariance are over sigma^2. */
+/* Of two functionals in each lane. The variances and the covariance are over sigma^2. */
 typedef struct lsm_banded_moments {
-    double mean[2], variance[2], covariance;
+    lsm_quad mean[2], variance[2], covariance;
 } lsm_banded_moments;
 
-/*
- * The posterior of the functionals `a` and, unless it is NULL, `b`, which have `count` features
- * from `first` on. `a` takes the intercept `constant` times: 1 for a value and 0 for a slope.
- */
-lsm_banded_moments lsm_banded_posterior(const lsm_banded *self, size_t first, size_t count,
-                                        const double *a, double constant, const double *b);
+/* Functionals with `count` features from `first` on. */
+typedef struct lsm_functionals {
+    size_t first, count;
+    const lsm_quad *a, *b; /* `b` may be NULL */
+    double constant;       /* times the intercept in `a`: 1 for a value and 0 for a slope */
+} lsm_functionals;
+
+/* The mean of `a` and, if `whole`, all the other moments; else they are 0. */
+void lsm_banded_posterior(const lsm_banded *self, const lsm_functionals *of, bool whole,
+                          lsm_banded_moments *found);
 
 #endif

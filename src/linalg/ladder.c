@@ -8,7 +8,6 @@ enum { STRIDE = 4 };
 /* A column of the factor: its pivot, its two forward solutions, its band and three zeros. */
 enum { PIVOT, TARGET, SUMS, BAND, EXTRA = BAND + 3 };
 
-typedef long long lanes __attribute__((vector_size(sizeof(lsm_quad))));
 typedef unsigned long long words __attribute__((vector_size(sizeof(lsm_quad))));
 
 /* Of a double. */
@@ -17,7 +16,7 @@ enum { FRACTION_BITS = 52, BIAS = 1023 };
 /* What the columns add up to. */
 typedef struct totals {
     lsm_quad gamma, product, sums_sums, sums_target, target_target;
-    lanes sound;
+    lsm_mask sound;
     words exponent; /* of 2, taken out of the product so that it stays in range */
 } totals;
 
@@ -44,7 +43,7 @@ LSM_INLINE void eliminate(const lsm_banded *system, size_t j, const lsm_quad *pe
     const size_t width = system->width, length = lsm_min(width, system->size - j);
     const double *gram = system->gram + j * width;
     lsm_quad *column = window[0], multipliers[LSM_WIDEST_BAND], inverse = {0};
-    lsm_quad target = system->target[j] - (lsm_quad){0}, sums = system->sums[j] - (lsm_quad){0};
+    lsm_quad target = LSM_ALL(system->target[j]), sums = LSM_ALL(system->sums[j]);
     size_t i = 0;
 
     for (size_t k = lsm_min(width - 1, j); k > 0; k--) {
@@ -56,7 +55,7 @@ LSM_INLINE void eliminate(const lsm_banded *system, size_t j, const lsm_quad *pe
     do {
         lsm_quad entries[4];
         for (size_t a = 0; a < 4; a++) {
-            entries[a] = gram[i + a] - (lsm_quad){0};
+            entries[a] = LSM_ALL(gram[i + a]);
             if (system->prior != NULL) {
                 entries[a] += *penalty * system->prior[j * width + i + a];
             }

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "model/groups/groups.h"
 #include "model/model.h"
+#include "model/panels.h"
 #include "model/places.h"
 #include "model/result.h"
 #include "model/times.h"
@@ -88,7 +89,55 @@ out:
     return status;
 }
 
-enum { FIT, CENTRE, SE, CENTRE_SE, BELOW, ABOVE, FOUND_COLUMNS };
+enum {
+    FIT = LSM_PANEL_FIT,
+    CENTRE = LSM_PANEL_CENTRE,
+    SE = LSM_PANEL_SE,
+    CENTRE_SE,
+    BELOW,
+    ABOVE,
+    FOUND_COLUMNS
+};
+
+typedef struct drawing {
+    const lissom_model *model;
+    const lsm_band *band;
+} drawing;
+
+static lissom_status evaluate(const lsm_job *job, const void *context, lsm_matrix points,
+                              lsm_matrix found)
+{
+    lissom_status status = LISSOM_OK;
+    const drawing *self = context;
+    const lsm_band *band = self->band;
+    const bool banded = band->interval != LSM_NO_INTERVAL;
+
+    if (banded) {
+        LSM_TRY(
+            lsm_band_evaluate(job, band, points, lsm_column(found, CENTRE), lsm_column(found, SE)));
+    }
+    /* An average is the centre of its own posterior. */
+    if (banded && self->model->spec.smoother == &lsm_average && band->process->posterior != NULL) {
+        lsm_copy(lsm_columns(found, CENTRE, 1), lsm_columns(found, FIT, 1));
+    } else {
+        LSM_TRY(lsm_fit_values(job, self->model->fit, points, band->slope, lsm_column(found, FIT)));
+    }
+out:
+    return status;
+}
+
+/* A named smoother is exact at every point. An average costs as much as dozens of them. */
+static lissom_status draw(const lsm_job *job, const drawing *self, lsm_matrix points,
+                          lsm_matrix found)
+{
+    const lsm_summary *summary = self->model->fit->summary;
+    if (self->model->spec.smoother != &lsm_average) {
+        return evaluate(job, self, points, found);
+    }
+    const lsm_dear_curve curve = {evaluate, self, summary->nodes,
+                                  self->model->noise.sigma / sqrt(summary->weight)};
+    return lsm_panels_evaluate(job, &curve, points, found);
+}
 
 static bool is_textbook(const lsm_noise *noise, const lsm_band_facts *band)
 {
@@ -215,10 +264,8 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
     LSM_TRY(choose_band(job, model, call.options, &footing, &band, &(*curve)->band));
     const lsm_matrix found = lsm_matrix_new(&places.pool, places.points.rows, FOUND_COLUMNS);
     LSM_TRY(lsm_pool_check(&places.pool, job));
-    LSM_TRY(lsm_fit_values(job, model->fit, places.points, band.slope, lsm_column(found, FIT)));
+    LSM_TRY(draw(job, &(drawing){model, &band}, places.points, found));
     if (band.interval != LSM_NO_INTERVAL) {
-        LSM_TRY(lsm_band_evaluate(job, &band, places.points, lsm_column(found, CENTRE),
-                                  lsm_column(found, SE)));
         find_reach(model, &(*curve)->band, places.points, found);
     }
     LSM_TRY(write_columns(job, model, &places, found, *curve));

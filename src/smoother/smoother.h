@@ -84,8 +84,8 @@ typedef struct lsm_fit_methods {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                               const lsm_evaluation *out);
 
-    /* For one input: the posterior at x, over sigma^2, at a cost that is fixed. May be NULL. */
-    lsm_posterior (*posterior)(const lsm_fit *self, double x, bool slope, double step);
+    /* For one input: the posterior, over sigma^2, at a cost that is fixed. May be NULL. */
+    void (*posterior)(const lsm_fit *self, const lsm_query *query, lsm_posterior *found);
 
     /*
      * The functions in which `rows` are written; the context is the fit. NULL when rows are simply

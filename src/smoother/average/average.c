@@ -50,41 +50,61 @@ static void close_fit(lsm_fit *fit)
     lsm_pool_free_owner(&self->pool);
 }
 
-static lsm_posterior posterior(const lsm_fit *fit, double x, bool slope, double step)
+LSM_VECTORISED static void posterior(const lsm_fit *fit, const lsm_query *query,
+                                     lsm_posterior *found)
 {
     const average *self = (const average *)fit;
+    const double between = BETWEEN / self->variance;
     lsm_posterior each[LSM_MAX_MEMBERS], sum = {0};
 
     for (size_t k = 0; k < self->count; k++) {
         const solved *own = &self->members[k];
-        each[k] = lsm_member_posterior(&own->member, &own->own, x, slope, step);
-        sum.mean += own->member.weight * each[k].mean;
-        sum.change += own->member.weight * each[k].change;
+        if (own->member.weight > 0 || query->extent != LSM_MEAN) {
+            lsm_member_posterior(&own->member, &own->own, query, &each[k]);
+            sum.mean += own->member.weight * each[k].mean;
+            sum.change += own->member.weight * each[k].change;
+        }
     }
-    for (size_t k = 0; k < self->count; k++) {
+    for (size_t k = 0; query->extent != LSM_MEAN && k < self->count; k++) {
         const double weight = self->members[k].member.band_weight;
         const double scale = self->members[k].scale, within = WITHIN * scale;
-        const double gap = each[k].mean - sum.mean, turn = each[k].change - sum.change;
-        sum.variance += weight * (within * each[k].variance + BETWEEN * gap * gap / self->variance);
+        const lsm_quad gap = each[k].mean - sum.mean, turn = each[k].change - sum.change;
+        sum.variance += weight * (within * each[k].variance + between * gap * gap);
         sum.missed += weight * scale * each[k].missed;
-        sum.change_variance +=
-            weight * (within * each[k].change_variance + BETWEEN * turn * turn / self->variance);
-        sum.covariance +=
-            weight * (within * each[k].covariance + BETWEEN * gap * turn / self->variance);
+        sum.change_variance += weight * (within * each[k].change_variance + between * turn * turn);
+        sum.covariance += weight * (within * each[k].covariance + between * gap * turn);
     }
-    /* A step is asked for by the tube formula, which reads no missed variance. */
-    sum.missed += slope || step != 0 ? 0 : lsm_bumps_at(&self->bumps, x, BETWEEN);
-    return sum;
+    /* A change is asked for by the tube formula, which reads no missed variance. */
+    for (size_t i = 0; !query->slope && query->extent == LSM_WITH_VARIANCE && i < LSM_LANES; i++) {
+        sum.missed[i] += lsm_bumps_at(&self->bumps, query->x[i], BETWEEN);
+    }
+    *found = sum;
+}
+
+/* The posterior's mean at any number of places and, unless `variance` is NULL, its variance. */
+static void posterior_along(const lsm_fit *fit, size_t count, const double *x, bool slope,
+                            double *mean, double *variance)
+{
+    lsm_query query = {.slope = slope, .extent = variance != NULL ? LSM_WITH_VARIANCE : LSM_MEAN};
+    lsm_posterior found;
+
+    for (size_t first = 0; first < count; first += LSM_LANES) {
+        lsm_quad_load(count - first, x + first, &query.x);
+        posterior(fit, &query, &found);
+        for (size_t i = 0; i < lsm_min(LSM_LANES, count - first); i++) {
+            mean[first + i] = found.mean[i];
+            if (variance != NULL) {
+                variance[first + i] = found.variance[i];
+            }
+        }
+    }
 }
 
 static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
 {
     (void)job;
-    for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
-        const lsm_posterior at = posterior(fit, fit->summary->nodes.values[node], false, 0);
-        fitted[node] = at.mean;
-        leverage[node] = at.variance;
-    }
+    posterior_along(fit, fit->summary->nodes.rows, fit->summary->nodes.values, false, fitted,
+                    leverage);
     return LISSOM_OK;
 }
 
@@ -97,37 +117,26 @@ static lissom_status finish(const lsm_job *job, lsm_fit *fit)
     return LISSOM_OK;
 }
 
-/* Add one member's share of the values and the rows. */
+/* Add one member's share of the rows. */
 static lissom_status add_member(const lsm_job *job, const lsm_fit *fit, const solved *self,
-                                lsm_matrix points, bool slope, const lsm_evaluation *out)
+                                lsm_matrix points, bool slope, lsm_matrix rows)
 {
     lissom_status status = LISSOM_OK;
     const lsm_local_basis *basis = &self->own.basis;
     const lsm_banded *system = &self->own.system;
-    const size_t nodes = out->rows.values != NULL ? out->rows.rows : 0;
     lsm_pool pool = {0};
-    double *u = LSM_NEW(&pool, double, nodes), phi[LSM_WIDEST_BAND], rate = 1;
-    double *row = nodes > 0 ? lsm_banded_room(&pool, system, 1) : NULL;
+    double *u = LSM_NEW(&pool, double, rows.rows), phi[LSM_WIDEST_BAND], rate = 1;
+    double *row = lsm_banded_room(&pool, system, 1);
     lsm_local_design design;
 
-    LSM_TRY(lsm_pool_check(&pool, job));
-    if (nodes > 0) {
-        LSM_TRY(lsm_member_design(job, &pool, &self->member, &self->own, fit->summary, &design));
-    }
+    LSM_TRY(lsm_member_design(job, &pool, &self->member, &self->own, fit->summary, &design));
     for (size_t i = 0; i < points.rows; i++) {
         const double place =
             lsm_member_place(&self->member, points.values[i], slope ? &rate : NULL);
-        const double weight = self->member.weight * rate;
         const size_t first = basis->first(basis, place);
-        basis->values(basis, first, 1, &place, slope, phi);
-        if (out->values != NULL) {
-            out->values[i] += weight * ((slope ? 0 : system->intercept) +
-                                        lsm_dot(basis->width, phi, system->coefficients + first));
-        }
-        if (nodes > 0) {
-            lsm_local_row(&design, system, first, phi, slope, row, u);
-            lsm_add_scaled(nodes, weight, u, lsm_column(out->rows, i));
-        }
+        lsm_local_values(basis, first, place, slope, phi);
+        lsm_local_row(&design, system, first, phi, slope, row, u);
+        lsm_add_scaled(rows.rows, self->member.weight * rate, u, lsm_column(rows, i));
     }
 out:
     lsm_pool_free(&pool);
@@ -158,14 +167,16 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
     lissom_status status = LISSOM_OK;
     const average *self = (const average *)fit;
 
-    lsm_fill(out->values != NULL ? points.rows : 0, 0, out->values);
+    posterior_along(fit, out->values != NULL ? points.rows : 0, points.values,
+                    slope != LSM_NO_SLOPE, out->values, NULL);
     lsm_fill(out->doubt != NULL ? points.rows : 0, 0, out->doubt);
     for (size_t i = 0; out->rows.values != NULL && i < points.rows; i++) {
         lsm_fill(out->rows.rows, 0, lsm_column(out->rows, i));
     }
-    for (size_t k = 0; k < self->count; k++) {
+    for (size_t k = 0; out->rows.values != NULL && k < self->count; k++) {
         if (self->members[k].member.weight > 0) {
-            LSM_TRY(add_member(job, fit, &self->members[k], points, slope != LSM_NO_SLOPE, out));
+            LSM_TRY(
+                add_member(job, fit, &self->members[k], points, slope != LSM_NO_SLOPE, out->rows));
         }
     }
     if (out->rows.values != NULL && self->wander.rho != 0) {
@@ -233,15 +244,13 @@ static lissom_status drop_singular(const lsm_job *job, average *self)
 static double relief(const average *self)
 {
     enum { PLACES = 16 };
-    double values[PLACES] = {0}, mean = 0, squares = 0;
+    double x[PLACES], values[PLACES], mean = 0, squares = 0;
 
     for (size_t j = 0; j < PLACES; j++) {
-        for (const solved *own = self->members; own < self->members + self->count; own++) {
-            if (own->member.weight > 0) {
-                values[j] += own->member.weight *
-                             lsm_member_value(&own->member, &own->own, ((double)j + 0.5) / PLACES);
-            }
-        }
+        x[j] = ((double)j + 0.5) / PLACES;
+    }
+    posterior_along(&self->fit, PLACES, x, false, values, NULL);
+    for (size_t j = 0; j < PLACES; j++) {
         mean += values[j] / PLACES;
     }
     for (size_t j = 0; j < PLACES; j++) {

@@ -172,17 +172,6 @@ double lsm_member_place(const lsm_member *member, double x, double *rate)
     return u;
 }
 
-double lsm_member_value(const lsm_member *member, const lsm_member_system *self, double x)
-{
-    double phi[LSM_WIDEST_BAND];
-    const double u = lsm_member_place(member, x, NULL);
-    const size_t first = self->basis.first(&self->basis, u);
-
-    self->basis.values(&self->basis, first, 1, &u, false, phi);
-    return self->system.intercept +
-           lsm_dot(self->basis.width, phi, self->system.coefficients + first);
-}
-
 lissom_status lsm_member_design(const lsm_job *job, lsm_pool *pool, const lsm_member *member,
                                 const lsm_member_system *self, const lsm_summary *summary,
                                 lsm_local_design *design)
@@ -198,24 +187,37 @@ out:
     return status;
 }
 
-lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
-                                   double x, bool slope, double step)
+LSM_VECTORISED static void warped_posterior(const lsm_warp *warp, const lsm_member_system *self,
+                                            const lsm_query *query, lsm_posterior *found)
 {
-    double rate = 1;
-    const double u = lsm_member_place(member, x, slope || step != 0 ? &rate : NULL);
-    const lsm_posterior at =
-        lsm_local_posterior(&self->basis, &self->system, u, slope, step * rate);
-    if (!slope || rate == 1) {
-        return at;
+    lsm_query inner = *query;
+    lsm_quad rates[] = {query->x, query->x + query->step};
+
+    lsm_warp_apply(warp, LSM_LANES, (const double *)&query->x, (double *)&inner.x);
+    if (query->slope || query->extent == LSM_WITH_CHANGE) {
+        lsm_warp_rates(warp, 2 * (size_t)LSM_LANES, (double *)rates, (double *)rates);
+        inner.step *= rates[0];
     }
-    /* The slope is rate g'(u), and both factors change over the step. */
-    const double bend = lsm_warp_rate(&member->warp, x + step, x + step) - rate;
-    return (lsm_posterior){.mean = rate * at.mean,
-                           .variance = rate * rate * at.variance,
-                           .missed = rate * rate * at.missed,
-                           .change = rate * at.change + bend * at.mean,
-                           .change_variance = rate * rate * at.change_variance +
-                                              2 * rate * bend * at.covariance +
-                                              bend * bend * at.variance,
-                           .covariance = rate * (rate * at.covariance + bend * at.variance)};
+    lsm_local_posterior(&self->basis, &self->system, &inner, found);
+    if (query->slope) {
+        /* The slope is rate g'(u), and both factors change over the step. */
+        const lsm_posterior at = *found;
+        const lsm_quad rate = rates[0], bend = rates[1] - rate;
+        *found = (lsm_posterior){.mean = rate * at.mean,
+                                 .variance = rate * rate * at.variance,
+                                 .missed = rate * rate * at.missed,
+                                 .change = rate * at.change + bend * at.mean,
+                                 .change_variance = rate * rate * at.change_variance +
+                                                    2 * rate * bend * at.covariance +
+                                                    bend * bend * at.variance,
+                                 .covariance = rate * (rate * at.covariance + bend * at.variance)};
+    }
+}
+
+void lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
+                          const lsm_query *query, lsm_posterior *found)
+{
+    member->kind == LSM_GAUSSIAN && member->warp.count > 0
+        ? warped_posterior(&member->warp, self, query, found)
+        : lsm_local_posterior(&self->basis, &self->system, query, found);
 }

@@ -56,11 +56,8 @@ lissom_status lsm_member_assemble(const lsm_job *job, lsm_pool *pool, lsm_store 
 void lsm_member_climb(const lsm_member *member, const lsm_member_system *self, lsm_ladder *ladder);
 
 /* For a solved system, in the input's own scale. */
-lsm_posterior lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
-                                   double x, bool slope, double step);
-
-/* The posterior's mean alone. */
-double lsm_member_value(const lsm_member *member, const lsm_member_system *self, double x);
+void lsm_member_posterior(const lsm_member *member, const lsm_member_system *self,
+                          const lsm_query *query, lsm_posterior *found);
 
 /* The member's features at the nodes of a summary that is fine enough for it. */
 lissom_status lsm_member_design(const lsm_job *job, lsm_pool *pool, const lsm_member *member,

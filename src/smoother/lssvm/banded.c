@@ -35,12 +35,7 @@ static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, 
     const banded *self = (const banded *)fit;
     (void)job;
     lsm_local_combine(&self->design, self->system.coefficients, self->system.intercept, fitted);
-    for (size_t node = 0; node < fit->summary->nodes.rows; node++) {
-        const double *values = lsm_column(self->design.values, node);
-        leverage[node] = lsm_banded_posterior(&self->system, self->design.first[node],
-                                              self->basis.width, values, 1, NULL)
-                             .variance[0];
-    }
+    lsm_local_leverage(&self->design, &self->system, leverage);
     return LISSOM_OK;
 }
 
@@ -75,7 +70,7 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
     for (size_t i = 0; i < points.rows; i++) {
         const double x = points.values[i];
         const size_t first = basis->first(basis, x);
-        basis->values(basis, first, 1, &x, sloped, phi);
+        const double missed = lsm_local_values(basis, first, x, sloped, phi);
         if (out->values != NULL) {
             out->values[i] = (sloped ? 0 : system->intercept) +
                              lsm_dot(basis->width, phi, system->coefficients + first);
@@ -85,8 +80,8 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
         }
         lsm_local_row(&self->design, system, first, phi, sloped, row, lsm_column(out->rows, i));
         if (out->doubt != NULL) {
-            out->doubt[i] = lsm_banded_roughness(system, row) / system->gamma +
-                            system->gamma * basis->missed(basis, first, x, sloped, phi);
+            out->doubt[i] =
+                lsm_banded_roughness(system, row) / system->gamma + system->gamma * missed;
         }
     }
 out:
@@ -94,10 +89,10 @@ out:
     return status;
 }
 
-static lsm_posterior posterior(const lsm_fit *fit, double x, bool slope, double step)
+static void posterior(const lsm_fit *fit, const lsm_query *query, lsm_posterior *found)
 {
     const banded *self = (const banded *)fit;
-    return lsm_local_posterior(&self->basis, &self->system, x, slope, step);
+    lsm_local_posterior(&self->basis, &self->system, query, found);
 }
 
 static const lsm_fit_methods methods = {.close = close_fit,
