@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sys
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,6 +27,17 @@ class Groups(NamedTuple):
     numbers: Array
 
 
+class RowError(ValueError):
+    """A fault in the row of that index."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(row, cause)
+        self.row, self.cause = row, cause
+
+    def __str__(self) -> str:
+        return f"row {self.row + 1}, {self.cause}"
+
+
 def is_from(library: str, data: Data, *classes: str) -> bool:
     module = sys.modules.get(library)
     return module is not None and isinstance(data, tuple(getattr(module, c) for c in classes))
@@ -33,6 +45,25 @@ def is_from(library: str, data: Data, *classes: str) -> bool:
 
 def is_series(data: Data) -> bool:
     return is_from("pandas", data, "Series", "Index") or is_from("polars", data, "Series")
+
+
+def is_dask(data: Data) -> bool:
+    frames = ("DataFrame", "Series", "Index")
+    return is_from("dask.array", data, "Array") or is_from("dask.dataframe", data, *frames)
+
+
+def arguments_of(X: Data, *others: Data) -> list[Data]:
+    """Those that were given, a dict's columns one by one."""
+    columns = X.values() if isinstance(X, Mapping) else [X]
+    return [*columns, *(other for other in others if other is not None)]
+
+
+def title_of(name: str | None, role: str) -> str:
+    return f"column '{name}'" if name else role
+
+
+def mixed_kinds(title: str) -> ValueError:
+    return ValueError(f"{title} mixes numbers, dates, zoned dates or times of day")
 
 
 def name_of(data: Data) -> str | None:
@@ -74,12 +105,12 @@ def _read_objects(values: NDArray[Any], title: str) -> tuple[Array, Time]:
     numbers, kinds = np.full(len(values), np.nan), set()
     for row, value in enumerate(values):
         if isinstance(value, str | bytes):
-            raise ValueError(f"row {row + 1}, {title}: {value!r} is text, not a number or a date")
+            raise RowError(row, f"{title}: {value!r} is text, not a number or a date")
         if not _is_missing(value):
             kind, numbers[row] = read_time(value) or (Time.NONE, float(value))
             kinds.add(kind)
     if len(kinds) > 1:
-        raise ValueError(f"{title} mixes numbers, dates, zoned dates or times of day")
+        raise mixed_kinds(title)
     return numbers, kinds.pop() if kinds else Time.NONE
 
 
@@ -109,7 +140,7 @@ def _read_values(data: Data, title: str, expected: Time | None) -> tuple[Array, 
 
 def read_column(data: Data, name: str | None, role: str, expected: Time | None = None) -> Column:
     """Aligned float64 is viewed, not copied. `expected` is the kind that a fitted model has."""
-    return Column(name, *_read_values(data, f"column '{name}'" if name else role, expected))
+    return Column(name, *_read_values(data, title_of(name, role), expected))
 
 
 def _plain(array: NDArray[Any]) -> Data:

@@ -72,11 +72,18 @@ _QUICK: _Prototypes = {
     "result_time": (c_int, _P, c_size_t),
     "result_free": (None, _P),
     "text_free": (None, _P),
+    "tally_free": (None, _P),
+    "bytes_free": (None, _P),
 }
 
 # These release it.
 _LONG: _Prototypes = {
     "fit": (c_int, _P, _P, _P, _P),
+    "fit_tallies": (c_int, _P, c_size_t, _P, _P, _P, _P, _P),
+    "tally_create": (c_int, c_char_p, c_size_t, _P, _P),
+    "tally_add": (c_int, _P, _P, c_size_t, _P, _P),
+    "tally_merge": (c_int, _P, c_char_p, c_size_t, _P),
+    "tally_write": (c_int, _P, _P, _P, _P),
     "model_curve": (c_int, _P, _P, _P, _P, _P),
     "model_terms": (c_int, _P, _P, _P, _P, _P),
     "model_residuals": (c_int, _P, _P, _P, _P, _P),

@@ -4,9 +4,9 @@ import contextvars
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 
 from lissom._library import FUNCTIONS, Handle, call
@@ -19,7 +19,20 @@ class Progress(Handle):
 
     def __init__(self) -> None:
         super().__init__("progress")
+        self._begun: int | None = None
         call("progress_create", self.out)
+
+    @contextmanager
+    def step(self, name: str, total: int) -> Iterator[None]:
+        """A step of Python's own, which `advance` counts up to the total."""
+        self._begun = FUNCTIONS["progress_begin"](self, name.encode(), total)
+        try:
+            yield
+        finally:
+            FUNCTIONS["progress_end"](self._begun)
+
+    def advance(self, units: int) -> None:
+        FUNCTIONS["progress_advance"](self._begun, units)
 
     def stop(self) -> None:
         FUNCTIONS["progress_stop"](self)

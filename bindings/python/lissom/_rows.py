@@ -11,6 +11,7 @@ from lissom._columns import (
     Data,
     Groups,
     as_array,
+    is_dask,
     is_from,
     is_series,
     name_of,
@@ -41,8 +42,7 @@ class Rows:
         return len(self.inputs[0].values)
 
     def with_response(self, y: Data, weights: Data) -> Self:
-        if y is None:
-            raise ValueError("Smoother requires y to be passed, but the target y is None")
+        require_response(y)
         precisions = None if weights is None else _read_numbers(weights, "sample_weight")
         return replace(self, response=_read_numbers(y, "y"), weights=precisions)
 
@@ -62,6 +62,11 @@ class Rows:
             texts = (c_char_p * len(labels))(*map(encode, labels))
             call("data_set_groups", data, encode(name), texts, len(labels), *_layout(numbers))
         return data
+
+
+def require_response(y: Data) -> None:
+    if y is None:
+        raise ValueError("Smoother requires y to be passed, but the target y is None")
 
 
 def _layout(values: Array) -> tuple[int, int]:
@@ -98,6 +103,8 @@ class Table:
     def __init__(self, data: Data, role: str = "X") -> None:
         if is_from("scipy.sparse", data, "sparray", "spmatrix"):
             raise TypeError(f"{role} is sparse, which is not supported: convert it with toarray()")
+        if is_dask(data):  # For a result that is held in memory anyway.
+            data = data.compute()
         self.names: list[str] = []
         self.flat = is_series(data)
         if self.flat:

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -13,12 +14,13 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from lissom._columns import Data, label_of
+from lissom._columns import Data, arguments_of, is_dask, label_of
 from lissom._library import Array
 from lissom._model import Model, Result, Summary
 from lissom._options import BAND_OPTIONS, FIT_OPTIONS, BandOptions, describe
 from lissom._plugin import RowFunction
 from lissom._rows import Rows, Table
+from lissom._score import Squares, r_squared, squares_of
 from lissom._times import times_of
 
 if TYPE_CHECKING:
@@ -78,30 +80,45 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
         X is one column or several, of numbers or dates: an array, a list, a series, a frame or a
         dict. Weights are precisions: a row's noise variance is sigma^2 / weight.
+
+        Dask arrays and frames stay where they are: workers summarise their partitions.
         """
+        options = {name: getattr(self, name) for name in FIT_OPTIONS}
+        if _has_dask(X, y, sample_weight):
+            if self.by is not None:
+                raise ValueError(
+                    "option 'by' needs the rows in memory: compute() them, or fit each group's "
+                    "rows in turn"
+                )
+            from lissom import _dask
+
+            return self._adopt(*_dask.fit(X, y, sample_weight, options), None)
         table = Table(X)
         by = None if self.by is None else str(self.by)
         rows = table.to_fit(by).with_response(y, sample_weight)
-        model = _fit(rows, {name: getattr(self, name) for name in FIT_OPTIONS})
+        model = _fit(rows, options)
         for label, cause in model.failures().items():
             warnings.warn(f"group '{label}' has no fit: {cause}", RuntimeWarning, stacklevel=2)
         return self._adopt(model, table.names, rows)
 
-    def predict(self, X: Data) -> Array:
-        """The curve at the rows of X; NaN where an input is missing or the data give no support."""
+    def predict(self, X: Data) -> Data:
+        """The curve at the rows of X; NaN where an input is missing or the data give no support.
+
+        It is a NumPy array, but a lazy array for a Dask array and a lazy series for a Dask frame.
+        """
+        if _has_dask(X):
+            from lissom import _dask
+
+            return _dask.predict(self._for_workers(), X)
         return self._predict(self._points(X))
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """R^2 over the rows that have no missing value."""
-        from sklearn.metrics import r2_score
+        if _has_dask(X, y, sample_weight):
+            from lissom import _dask
 
-        rows = self._points(X).with_response(y, sample_weight)
-        assert rows.response is not None
-        given = [c.values for c in (*rows.inputs, rows.response, rows.weights) if c]
-        keep = ~np.isnan(given + ([rows.groups.numbers] if rows.groups else [])).any(axis=0)
-        weights = rows.weights.values[keep] if rows.weights else None
-        fit = self._predict(rows)[keep]
-        return float(r2_score(rows.response.values[keep], fit, sample_weight=weights))
+            return r_squared(_dask.squares(self._for_workers(), X, y, sample_weight))
+        return r_squared([self._squares(self._points(X).with_response(y, sample_weight))])
 
     def band(self, X: Data = None, **options: Unpack[BandOptions]) -> Columns:
         """The curve and its band at the rows of X, or on a grid over the data.
@@ -220,8 +237,22 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self._model
 
     def _points(self, X: Data) -> Rows:
+        self._fitted()
+        return self._points_of(Table(X))
+
+    def _points_of(self, table: Table) -> Rows:
         model = self._fitted()
-        return Table(X).to_evaluate(model.inputs, model.by, hasattr(self, "feature_names_in_"))
+        return table.to_evaluate(model.inputs, model.by, hasattr(self, "feature_names_in_"))
+
+    def _squares(self, rows: Rows) -> Squares:
+        return squares_of(rows, self._predict(rows))
+
+    def _for_workers(self) -> Self:
+        """A copy that a later fit leaves alone. Dask gives a task one core."""
+        self._fitted()
+        own = copy(self)
+        own.threads = self.threads or 1
+        return own
 
     def _given_rows(self, X: Data, y: Data, weights: Data) -> Rows | None:
         if X is None and y is None and weights is None:
@@ -265,6 +296,10 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             else:
                 columns[name] = values == 1 if name in _FLAGS else times_of(values, time)
         return columns
+
+
+def _has_dask(X: Data, *others: Data) -> bool:
+    return any(map(is_dask, arguments_of(X, *others)))
 
 
 def _fit(rows: Rows, options: Mapping[str, object]) -> Model:

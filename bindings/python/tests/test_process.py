@@ -20,7 +20,7 @@ def curve_of(x, y):
 
 def test_importing_is_light(script):
     loaded = script("import lissom, sys; print(*sys.modules)").split()
-    assert not {"sklearn", "scipy", "matplotlib", "pandas", "polars"} & set(loaded)
+    assert not {"sklearn", "scipy", "matplotlib", "pandas", "polars", "dask"} & set(loaded)
 
 
 def test_the_wheel_needs_no_system_library(script, command):
