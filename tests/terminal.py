@@ -13,9 +13,10 @@ import struct
 import subprocess
 import sys
 import termios
+import time
 
 BAR = re.compile(r"\d+:\d\d [a-z]+")
-PATIENCE = 60
+PATIENCE = 30
 
 
 class Terminal:
@@ -23,6 +24,7 @@ class Terminal:
         self.keyboard, own = pty.openpty()
         termios.tcsetwinsize(own, (24, columns))
         self.output = ""
+        self.deadline = time.monotonic() + PATIENCE
         self.process = subprocess.Popen(
             words,
             **{"stdin": own, "stdout": own, "stderr": own} | streams,
@@ -39,10 +41,10 @@ class Terminal:
         self.process.wait()
         os.close(self.keyboard)
 
-    def read(self, seconds=PATIENCE):
+    def read(self, seconds=1):
         """False once the program has closed the terminal."""
+        assert time.monotonic() < self.deadline, f"the program goes on: {self.screen()}"
         if not select.select([self.keyboard], [], [], seconds)[0]:
-            assert seconds < PATIENCE, f"the program hangs after {self.output!r}"
             return True
         try:
             self.output += os.read(self.keyboard, 1 << 16).decode(errors="replace")

@@ -109,6 +109,14 @@ static lissom_status open_model(call *self)
 /* The host would unwind through the library on Ctrl-C, so the signal is held until the end. */
 static volatile sig_atomic_t interrupted;
 
+/* Octave's own count of interrupts, which its window raises without a signal. MATLAB has none. */
+extern volatile sig_atomic_t octave_interrupt_state __attribute__((weak));
+
+static bool octave_is_interrupted(void)
+{
+    return &octave_interrupt_state != NULL && octave_interrupt_state > 0;
+}
+
 static void note_interrupt(int number)
 {
     (void)number;
@@ -119,7 +127,7 @@ static void note_interrupt(int number)
 static void watch(lissom_progress *progress, void *context)
 {
     (void)context;
-    if (interrupted) {
+    if (interrupted || octave_is_interrupted()) {
         lissom_progress_stop(progress);
     }
     fputs(lissom_progress_draw(progress, STDERR_FILENO), stderr);
@@ -489,8 +497,13 @@ static lissom_status run(call *self, const struct command *command)
 static lissom_status run_and_release(call *self, const struct command *command)
 {
     struct sigaction hosts, own = {.sa_handler = note_interrupt};
+    sigset_t interrupt, hosts_mask;
     sigemptyset(&own.sa_mask);
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
     sigaction(SIGINT, &own, &hosts);
+    /* Octave blocks it here and waits for it on another thread, where no handler would run. */
+    pthread_sigmask(SIG_UNBLOCK, &interrupt, &hosts_mask);
     const lissom_status status = run(self, command);
     sigaction(SIGINT, &hosts, NULL);
 
@@ -508,6 +521,7 @@ static lissom_status run_and_release(call *self, const struct command *command)
         interrupted = 0;
         raise(SIGINT);
     }
+    pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
     return status;
 }
 
@@ -530,10 +544,11 @@ void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[])
             status = run_and_release(&self, &commands[k]);
         }
     }
-    if (status != LISSOM_OK) {
+    /* Octave stops at its next statement. An error could be caught, and the interrupt with it. */
+    if (status != LISSOM_OK && !octave_is_interrupted()) {
         mexErrMsgIdAndTxt(identifiers[status], "%s", self.error.message);
     }
     for (int k = 0; k < self.wanted; k++) {
-        plhs[k] = self.out[k];
+        plhs[k] = self.out[k] != NULL ? self.out[k] : matrix_of(0, 0, NULL);
     }
 }

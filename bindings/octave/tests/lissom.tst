@@ -84,8 +84,9 @@
 %! assert(lissom_band(lissom_load('own.json', smoother)).fit, expected, 1e-6);
 %! fail('lissom_load(''own.json'')', 'plug-in');
 
-%!test # a terminal shows a bar that Ctrl-C erases
-%! write_text('slow.m', 'X = rand(3000, 4); lissom(X, rand(3000, 1), ''tune'', ''cv'', ''search'', ''csa'');');
+%!test # a terminal shows a bar that Ctrl-C erases, and try does not catch the interrupt
+%! write_text('slow.m', '%s\n', 'X = rand(3000, 4); try', ...
+%!            'lissom(X, rand(3000, 1), ''tune'', ''cv'', ''search'', ''csa''); end', 'exit(0)');
 %! checker = fullfile(fileparts(which('run_tests')), '..', '..', '..', 'tests', 'terminal.py');
 %! [status, ~] = system(sprintf('python3 "%s" octave-cli -qfH -p "%s" slow.m', checker, ...
 %!                              fileparts(which('lissom'))));
