@@ -61,7 +61,7 @@ static void test_kind(void **state)
     for (size_t k = 0; k < 2; k++) {
         char *text = NULL;
         assert_ok(lissom_model_curve(model[k], NULL, band, &curve[k], NULL));
-        assert_ok(lissom_model_summary(model[k], NULL, LISSOM_FORMAT_TEXT, &text, NULL));
+        assert_ok(lissom_model_summary(model[k], NULL, LISSOM_FORMAT_TEXT, NULL, &text, NULL));
         if (strstr(text, self->shows) == NULL) {
             fail_msg("no '%s' in %s", self->shows, text);
         }

@@ -52,7 +52,7 @@ class Rounds:
         running, waited = counted, [futures[key] for key in wanted]
         try:
             while not all(future.done() for future in waited):
-                with suppress(TimeoutError):
+                with client.as_current(), suppress(TimeoutError):
                     sys.modules["distributed"].wait(waited, WATCH_SECONDS)
                 done = {key for key in running if futures[key].done()}
                 running = [key for key in running if key not in done]
