@@ -93,9 +93,7 @@ enum {
     FIT = LSM_PANEL_FIT,
     CENTRE = LSM_PANEL_CENTRE,
     SE = LSM_PANEL_SE,
-    CENTRE_SE,
-    BELOW,
-    ABOVE,
+    DEVIATION, /* of the noise, for a prediction interval */
     FOUND_COLUMNS
 };
 
@@ -144,33 +142,28 @@ static bool is_textbook(const lsm_noise *noise, const lsm_band_facts *band)
     return band->bias == &lsm_bias_none && lsm_noise_is_plain(noise);
 }
 
-/* How far the band reaches below and above its centre. For a new row, `se` takes in the noise. */
-static void find_reach(const lissom_model *model, const lsm_band_facts *band, lsm_matrix points,
-                       lsm_matrix found)
+/* The noise of a new row: its scale, and its quantiles in units of that. */
+typedef struct new_noise {
+    double sigma, below, above;
+} new_noise;
+
+static new_noise find_new_noise(const lissom_model *model, const lsm_band_facts *band)
 {
     const lsm_noise *noise = &model->noise;
     const bool textbook = is_textbook(noise, band);
     /* The noise of a row is known from all the rows, however few runs a series has. */
     const double nu =
         fmax(band->tube.nu, (double)model->frame.rows / (2 + lsm_variance_df(&noise->variance)));
-    const double z = band->interval != LSM_PREDICTION || textbook
-                         ? band->tube.critical
-                         : lsm_t_critical(1 - band->level, nu);
-    const double below = textbook ? z : -lsm_shape_at(&noise->shape, -z);
-    const double above = textbook ? z : lsm_shape_at(&noise->shape, z);
-    const double sigma =
-        (textbook ? lsm_fit_sigma(model->fit) : noise->row_sigma) * sqrt(model->frame.weight_unit);
-    double *deviation = lsm_column(found, ABOVE);
+    const double z = textbook ? band->tube.critical : lsm_t_critical(1 - band->level, nu);
+    return (new_noise){.sigma = (textbook ? lsm_fit_sigma(model->fit) : noise->row_sigma) *
+                                sqrt(model->frame.weight_unit),
+                       .below = textbook ? z : -lsm_shape_at(&noise->shape, -z),
+                       .above = textbook ? z : lsm_shape_at(&noise->shape, z)};
+}
 
-    lsm_variance_at(&noise->variance, points, 0.5, deviation);
-    for (size_t i = 0; i < found.rows; i++) {
-        const double own = band->interval == LSM_PREDICTION ? sigma * deviation[i] : 0;
-        const double se = LSM_AT(found, i, SE), half = band->critical * se;
-        LSM_AT(found, i, CENTRE_SE) = se;
-        LSM_AT(found, i, SE) = sqrt(se * se + own * own);
-        LSM_AT(found, i, BELOW) = sqrt(half * half + lsm_square(below * own));
-        LSM_AT(found, i, ABOVE) = sqrt(half * half + lsm_square(above * own));
-    }
+static double in_quadrature(double a, double b)
+{
+    return b == 0 ? a : sqrt(a * a + b * b);
 }
 
 static bool is_outside(lsm_matrix points, size_t i)
@@ -214,6 +207,11 @@ static lissom_status write_columns(const lsm_job *job, const lissom_model *model
     double *unsupported = lsm_result_add(curve, "unsupported");
     LSM_TRY(lsm_pool_check(&curve->pool, job));
 
+    const bool predicts = curve->band.interval == LSM_PREDICTION;
+    const new_noise noise = predicts ? find_new_noise(model, &curve->band) : (new_noise){0};
+    if (predicts) {
+        lsm_variance_at(&model->noise.variance, places->points, 0.5, lsm_column(found, DEVIATION));
+    }
     const int slope = curve->band.slope;
     const double origin = slope == LSM_NO_SLOPE ? frame->origin : 0;
     const double run = curve->band.slope_unit != NULL ? curve->band.slope_unit->seconds : 1;
@@ -231,12 +229,15 @@ static lissom_status write_columns(const lsm_job *job, const lissom_model *model
         curve->band.outside += outside[row] > 0;
         curve->band.unsupported += unsupported[row] > 0;
         if (curve->band.interval != LSM_NO_INTERVAL && !isnan(own + centre)) {
+            const double error = LSM_AT(found, i, SE), half = curve->band.critical * error;
+            const double scale = predicts ? noise.sigma * LSM_AT(found, i, DEVIATION) : 0;
+            se[row] = unit * in_quadrature(error, scale);
             /* A band centred on a less biased estimate is stretched to hold the fit. */
-            se[row] = unit * LSM_AT(found, i, SE);
-            lower[row] = origin + unit * fmin(own, centre - LSM_AT(found, i, BELOW));
-            upper[row] = origin + unit * fmax(own, centre + LSM_AT(found, i, ABOVE));
-            hold_outcomes(model, &curve->band, centre, LSM_AT(found, i, CENTRE_SE), fit[row],
-                          &lower[row], &upper[row]);
+            lower[row] =
+                origin + unit * fmin(own, centre - in_quadrature(half, noise.below * scale));
+            upper[row] =
+                origin + unit * fmax(own, centre + in_quadrature(half, noise.above * scale));
+            hold_outcomes(model, &curve->band, centre, error, fit[row], &lower[row], &upper[row]);
         }
     }
 out:
@@ -265,9 +266,6 @@ lissom_status lissom_model_curve(const lissom_model *model, const lissom_data *a
     const lsm_matrix found = lsm_matrix_new(&places.pool, places.points.rows, FOUND_COLUMNS);
     LSM_TRY(lsm_pool_check(&places.pool, job));
     LSM_TRY(draw(job, &(drawing){model, &band}, places.points, found));
-    if (band.interval != LSM_NO_INTERVAL) {
-        find_reach(model, &(*curve)->band, places.points, found);
-    }
     LSM_TRY(write_columns(job, model, &places, found, *curve));
 out:
     lsm_footing_free(&footing);

@@ -15,6 +15,10 @@ lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, j
 lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
                                   lissom_model **model);
 
+/* The same without its tallies and its fits. */
+lissom_status lsm_outline_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                    lissom_model **model);
+
 /* In the order of lsm_form. */
 static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins", "axes"};
 

@@ -264,7 +264,7 @@ out:
 }
 
 static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options *options,
-                                lissom_model *self)
+                                bool solves, lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     errno = 0;
@@ -280,6 +280,9 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
     }
     if (!lsm_noise_read(json_object_get(root, "noise"), self->frame.inputs, &self->noise)) {
         return damaged(job, "noise");
+    }
+    if (!solves) {
+        return LISSOM_OK;
     }
     LSM_TRY(read_store(job, json_object_get(root, "tallies"), &self->frame, &self->store));
     if (json_is_null(json_object_get(root, "working_tallies"))) {
@@ -297,17 +300,29 @@ out:
                : status;
 }
 
-lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
-                                  lissom_model **model)
+static lissom_status make_model(const lsm_job *job, json_t *json, const lissom_options *options,
+                                bool solves, lissom_model **model)
 {
     lissom_status status = LISSOM_OK;
     lsm_job own = *job; /* which a plug-in may confine to one thread */
 
     *model = NULL;
     LSM_TRY(lsm_model_create(job, model));
-    LSM_TRY(read_model(&own, json, options, *model));
+    LSM_TRY(read_model(&own, json, options, solves, *model));
 out:
     return lsm_model_deliver(model, status);
+}
+
+lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                  lissom_model **model)
+{
+    return make_model(job, json, options, true, model);
+}
+
+lissom_status lsm_outline_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
+                                    lissom_model **model)
+{
+    return make_model(job, json, options, false, model);
 }
 
 lissom_status lissom_model_load(const char *json, size_t length, const lissom_options *options,

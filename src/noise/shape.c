@@ -46,8 +46,10 @@ static double power_sum(const lsm_histogram *self, int power, double reach)
 {
     double sum = 0;
     for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
-        const double middle = self->count[bin] > 0 ? middle_of(bin) : INFINITY;
-        sum += fabs(middle) < reach ? self->count[bin] * __builtin_powi(middle, power) : 0;
+        if (self->count[bin] > 0) {
+            const double middle = middle_of(bin);
+            sum += fabs(middle) < reach ? self->count[bin] * __builtin_powi(middle, power) : 0;
+        }
     }
     return sum;
 }

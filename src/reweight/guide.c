@@ -160,6 +160,25 @@ static double finest_scale(size_t rows, const double *y, double *room)
     return fmin(step, (lsm_select(rows, room, 3 * rows / 4) - lower) / 500);
 }
 
+static void sort_rows(size_t rows, double *x, double *y, double *w, double *room)
+{
+    for (size_t i = 0; i < rows; i++) {
+        room[i] = (double)i;
+    }
+    gsl_sort2(x, 1, room, 1, rows);
+    /* Follow each cycle of the permutation, and mark its places as done. */
+    for (size_t start = 0; start < rows; start++) {
+        const double first_y = y[start], first_w = w[start];
+        for (size_t to = start; room[to] >= 0;) {
+            const size_t from = (size_t)room[to];
+            y[to] = from != start ? y[from] : first_y;
+            w[to] = from != start ? w[from] : first_w;
+            room[to] = -1;
+            to = from;
+        }
+    }
+}
+
 lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_sample *sample,
                               double wanted, lsm_guide *self)
 {
@@ -184,9 +203,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
         self->farthest = farthest(self, rows, x, y, w, room);
         goto out;
     }
-    memcpy(room, x, rows * sizeof *x);
-    gsl_sort2(room, 1, w, 1, rows);
-    gsl_sort2(x, 1, y, 1, rows);
+    sort_rows(rows, x, y, w, room);
     self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
     self->least_scale = fmax(self->least_scale, finest_scale(rows, y, room));
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);

@@ -43,9 +43,36 @@ lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size
     return lsm_model_from_json(job, self->each[group].stored, &self->options, model);
 }
 
+static void close_outline(lsm_fit *fit)
+{
+    (void)fit; /* it is in the model's pool */
+}
+
+/* The summary of an average reads nothing of its fit but the degrees of freedom. */
+lissom_status lsm_group_outline(const lsm_job *job, const lsm_grouping *self, size_t group,
+                                lissom_model **model)
+{
+    static const lsm_fit_methods methods = {.close = close_outline};
+    lissom_status status = LISSOM_OK;
+    const lsm_group_fit *own = &self->each[group];
+
+    if (!own->averaged) {
+        return lsm_group_solve(job, self, group, model);
+    }
+    LSM_TRY(lsm_outline_from_json(job, own->stored, &self->options, model));
+    (*model)->fit = LSM_NEW(&(*model)->pool, lsm_fit, 1);
+    LSM_TRY(lsm_pool_check(&(*model)->pool, job));
+    *(*model)->fit = (lsm_fit){.methods = &methods, .df = own->df};
+out:
+    return status;
+}
+
 void lsm_group_note(lsm_group_fit *self, const lissom_model *model)
 {
     self->used = model->frame.rows;
+    self->averaged =
+        model->spec.smoother == &lsm_average && model->automatic && !model->frame.additive;
+    self->df = model->fit->df;
     self->robust = model->noise.robust.function != NULL;
 }
 

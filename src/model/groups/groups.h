@@ -1,7 +1,7 @@
 /*
  * A grouped model: a list of ordinary ones. The public calls hand such a model on to these.
  *
- * Each is kept as it would be saved, and solved when it is asked. That costs about a hundredth of
+ * Each is kept as it would be saved, and solved when it is asked. That costs about a tenth of
  * its fit, and takes a tenth of the memory.
  */
 #ifndef LISSOM_MODEL_GROUPS_GROUPS_H
@@ -19,7 +19,8 @@ typedef struct lsm_group_fit {
     lissom_error *fault;  /* then why; from malloc, since threads share no pool */
     lissom_status status; /* and how */
     size_t rows, used;    /* all that it had, and those in its fit */
-    bool robust;
+    bool robust, averaged;
+    double df;
 } lsm_group_fit;
 
 typedef struct lsm_grouping {
@@ -41,6 +42,10 @@ void lsm_groups_close(lsm_grouping *self);
 /* Solve a group that was fitted. The caller frees the model. */
 lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size_t group,
                               lissom_model **model);
+
+/* Only as much of a fitted group as its summary reads. The caller frees the model. */
+lissom_status lsm_group_outline(const lsm_job *job, const lsm_grouping *self, size_t group,
+                                lissom_model **model);
 
 /* Note what the other calls need to know of a group without solving it. */
 void lsm_group_note(lsm_group_fit *self, const lissom_model *model);

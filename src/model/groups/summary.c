@@ -45,7 +45,7 @@ lissom_status lsm_groups_summary_json(const lsm_call *call, const lissom_model *
         json_t *facts = NULL;
         if (own->stored != NULL) {
             lissom_model_free(solved);
-            LSM_TRY(lsm_group_solve(&call->job, groups, g, &solved));
+            LSM_TRY(lsm_group_outline(&call->job, groups, g, &solved));
             LSM_TRY(lsm_summary_object(call, solved, band_of(curve, g), &facts));
         } else {
             facts = json_pack("{si sI ss}", "rows", 0, "dropped", (json_int_t)own->rows, "error",
@@ -100,7 +100,7 @@ lissom_status lsm_groups_write_text(const lsm_call *call, FILE *out, const lisso
         fprintf(out, "\nGroup   %s\n", groups->labels[g]);
         if (own->stored != NULL) {
             lissom_model_free(solved);
-            LSM_TRY(lsm_group_solve(&call->job, groups, g, &solved));
+            LSM_TRY(lsm_group_outline(&call->job, groups, g, &solved));
             LSM_TRY(lsm_summary_write(call, out, solved, band_of(curve, g)));
         } else {
             fprintf(out, "Failed  %s\n        %zu row%s dropped\n", own->fault->message, own->rows,
