@@ -15,7 +15,7 @@ typedef enum lissom_status {
     LISSOM_OK = 0,
     LISSOM_ERROR_USAGE,    /**< A wrong call: an unknown option, a bad value, options that clash. */
     LISSOM_ERROR_DATA,     /**< The data cannot be fitted or evaluated. */
-    LISSOM_ERROR_MODEL,    /**< A saved model is cut, altered or from a newer release. */
+    LISSOM_ERROR_MODEL,    /**< A saved model or a tally is cut, altered or too new. */
     LISSOM_ERROR_NUMERIC,  /**< A factorisation or a search broke down. */
     LISSOM_ERROR_MEMORY,   /**< An allocation failed. */
     LISSOM_ERROR_CANCELLED /**< lissom_progress_stop was called. */
