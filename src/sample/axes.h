@@ -54,6 +54,9 @@ const void *lsm_axes_archive_layout(lsm_archive *archive, const lsm_setup *setup
 lissom_status lsm_axes_rows(const lsm_job *job, const lsm_sample *sample, const int *level,
                             lsm_axes *self);
 
+/* The last step of that: add up the rows, once the segments are laid out. */
+lissom_status lsm_axes_fill(const lsm_job *job, const lsm_sample *sample, lsm_axes *self);
+
 /* The same rows at the given levels, or at the source's own where those are lower. */
 lissom_status lsm_axes_coarsen(const lsm_job *job, const lsm_axes *source, const int *level,
                                lsm_axes *self);

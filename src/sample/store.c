@@ -202,7 +202,7 @@ static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, 
         memcmp(finer.level, grain.level, sizeof grain.level) != 0) {
         LSM_TRY(find(job, self, finer, &source));
     }
-    LSM_TRY(source != NULL           ? lsm_tally_merge(job, &source->tally, 1, &tally)
+    LSM_TRY(source != NULL           ? lsm_tally_coarsen(job, &source->tally, &tally)
             : grain.form == LSM_BINS ? lsm_tally_bins(job, &self->sample, &tally)
                                      : lsm_tally_rows(job, &self->sample, &tally));
     LSM_TRY(add_entry(job, self, &tally, found));

@@ -322,16 +322,12 @@ static bool add_tally(builder *self, const lsm_tally *source)
     return added;
 }
 
-lissom_status lsm_tally_merge(const lsm_job *job, const lsm_tally *sources, size_t count,
-                              lsm_tally *self)
+lissom_status lsm_tally_coarsen(const lsm_job *job, const lsm_tally *source, lsm_tally *self)
 {
     lsm_answer answer = {0};
     builder work = builder_of(self, &answer);
-    bool added = start_cells(self, self->inputs, &answer);
+    const bool added = start_cells(self, self->inputs, &answer) && add_tally(&work, source);
 
-    for (size_t k = 0; added && k < count; k++) {
-        added = add_tally(&work, &sources[k]);
-    }
     if (added) {
         finish(&answer, self);
     }

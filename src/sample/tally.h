@@ -84,8 +84,7 @@ lissom_status lsm_tally_rows(const lsm_job *job, const lsm_sample *sample, lsm_t
 /* Fill a tally of bins from the rows. */
 lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_tally *self);
 
-/* Fill it from tallies that are exact, or at most one level finer in each input. */
-lissom_status lsm_tally_merge(const lsm_job *job, const lsm_tally *sources, size_t count,
-                              lsm_tally *self);
+/* Fill it from a tally that is exact, or at most one level finer in each input. */
+lissom_status lsm_tally_coarsen(const lsm_job *job, const lsm_tally *source, lsm_tally *self);
 
 #endif
