@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "model/model.h"
 #include "model/places.h"
+#include "sample/frame.h"
 #include "sample/interpolate.h"
 
 enum { BATCH_POINTS = 64 };
