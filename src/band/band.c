@@ -63,16 +63,20 @@ static lissom_status evaluate_batch(const lsm_job *job, void *context, size_t in
     const size_t first = index * self->batch;
     const size_t count = lsm_min(self->batch, self->points.rows - first);
     lsm_pool pool = {0};
-    const lsm_errors errors = {self->centre + first, lsm_matrix_new(&pool, process->size, count),
+    const lsm_matrix points = lsm_rows(self->points, first, count);
+    const size_t size = process->variance != NULL ? 0 : process->size;
+    const lsm_errors errors = {self->centre + first, lsm_matrix_new(&pool, size, count),
                                self->se + first};
 
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_job_report(job, "drawing the band"));
-    LSM_TRY(process->evaluate(job, process, lsm_rows(self->points, first, count), self->band->slope,
-                              &errors));
+    LSM_TRY(process->variance != NULL
+                ? process->variance(job, process, points, self->band->slope, errors.centre,
+                                    errors.doubt)
+                : process->evaluate(job, process, points, self->band->slope, &errors));
     for (size_t i = 0; i < count; i++) {
         const double *factor = lsm_column(errors.factor, i);
-        errors.doubt[i] = sqrt(errors.doubt[i] + lsm_dot(process->size, factor, factor));
+        errors.doubt[i] = sqrt(errors.doubt[i] + lsm_dot(size, factor, factor));
     }
 out:
     lsm_pool_free(&pool);

@@ -19,6 +19,9 @@ static const double JITTER = 1e-8;
 /* How far past each face Sobol points are spread before they are put back on it. */
 static const double OVERHANG = 0.1;
 
+/* Points that are worth this share of as many separate tests are as good as independent. */
+static const double INDEPENDENT = 0.85;
+
 typedef struct simulation {
     double nu, critical;
     lsm_matrix correlation;
@@ -171,14 +174,13 @@ out:
     return status;
 }
 
-lissom_status lsm_maximum_in_box(const lsm_job *job, const lsm_maximum *self, double *critical)
+/* Over `spread` Sobol points, and as many of the nodes. */
+static lissom_status simulate_box(const lsm_job *job, const lsm_maximum *self, size_t spread,
+                                  double *critical)
 {
     lissom_status status = LISSOM_OK;
     const lsm_matrix nodes = self->process->summary->nodes;
-    const double limit =
-        lsm_clamp(lsm_affordable_points(self->process, 2e9), USUAL_LIMIT, MOST_POINTS);
-    const double wanted = lsm_clamp(POINTS_PER_DF * self->process->df, FEWEST_POINTS, limit);
-    const size_t spread = (size_t)exp2(floor(log2(wanted))), rows = lsm_min(nodes.rows, spread);
+    const size_t rows = lsm_min(nodes.rows, spread);
     lsm_pool pool = {0};
     const lsm_matrix sobol = lsm_matrix_new(&pool, spread, nodes.columns);
     const lsm_matrix points = lsm_matrix_new(&pool, rows + spread, nodes.columns);
@@ -198,5 +200,35 @@ lissom_status lsm_maximum_in_box(const lsm_job *job, const lsm_maximum *self, do
     LSM_TRY(lsm_maximum_at(job, self, points, critical));
 out:
     lsm_pool_free(&pool);
+    return status;
+}
+
+static double bonferroni(const lsm_maximum *self, size_t spread, double share)
+{
+    const size_t points = spread + lsm_min(self->process->summary->nodes.rows, spread);
+    return lsm_t_critical((1 - self->level) / (share * (double)points), self->nu);
+}
+
+/*
+ * In many inputs the points lie so far apart that simulation may only confirm Bonferroni's value,
+ * which is never too small. Where it is dear, a quarter of the points are asked first.
+ */
+lissom_status lsm_maximum_in_box(const lsm_job *job, const lsm_maximum *self, double *critical)
+{
+    lissom_status status = LISSOM_OK;
+    const double affordable = lsm_affordable_points(self->process, 2e9);
+    const double limit = lsm_clamp(affordable, USUAL_LIMIT, MOST_POINTS);
+    const double wanted = lsm_clamp(POINTS_PER_DF * self->process->df, FEWEST_POINTS, limit);
+    const size_t spread = (size_t)exp2(floor(log2(wanted)));
+
+    if (affordable < (double)spread && self->process->summary->nodes.columns > LSM_CELL_INPUTS) {
+        LSM_TRY(simulate_box(job, self, spread / 4, critical));
+        if (*critical > bonferroni(self, spread / 4, INDEPENDENT)) {
+            *critical = bonferroni(self, spread, 1);
+            goto out;
+        }
+    }
+    LSM_TRY(simulate_box(job, self, spread, critical));
+out:
     return status;
 }

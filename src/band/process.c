@@ -40,6 +40,16 @@ out:
     return status;
 }
 
+static lissom_status whole_variance(const lsm_job *job, const lsm_process *process,
+                                    lsm_matrix points, int slope, double *centre, double *variance)
+{
+    const linear_process *self = (const linear_process *)process;
+    const lissom_status status =
+        self->fit->methods->variance(job, self->fit, points, slope, centre, variance);
+    lsm_scale(points.rows, lsm_square(self->colour.sigma), variance);
+    return status;
+}
+
 static void posterior(const lsm_process *process, const lsm_query *query, lsm_posterior *found)
 {
     const linear_process *self = (const linear_process *)process;
@@ -118,6 +128,9 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     }
     if (doubts && fit->methods->posterior != NULL) {
         self->process.posterior = posterior;
+    }
+    if (doubts && fit->methods->variance != NULL && lsm_colour_is_white(colour)) {
+        self->process.variance = whole_variance;
     }
     *process = &self->process;
 out:

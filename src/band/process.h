@@ -22,6 +22,9 @@ typedef struct lsm_errors {
 struct lsm_process {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_process *self, lsm_matrix points,
                               int slope, const lsm_errors *out);
+    /* The centre and the whole variance, at less cost than a factor; may be NULL. */
+    lissom_status (*variance)(const lsm_job *job, const lsm_process *self, lsm_matrix points,
+                              int slope, double *centre, double *variance);
     /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
     void (*posterior)(const lsm_process *self, const lsm_query *query, lsm_posterior *found);
     size_t size;   /* the length of a factor */

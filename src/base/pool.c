@@ -3,11 +3,23 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct lsm_allocation {
     struct lsm_allocation *older;
     _Alignas(16) char bytes[];
 };
+
+/* Faulting in a large matrix by small pages takes about as long as filling it. */
+static void ask_for_huge_pages(char *bytes, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t huge = (size_t)2 << 20, skipped = -(uintptr_t)bytes % huge;
+    if (size >= 2 * huge) {
+        madvise(bytes + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
+    }
+#endif
+}
 
 void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
 {
@@ -19,6 +31,7 @@ void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
         self->failed = true;
         return NULL;
     }
+    ask_for_huge_pages(block->bytes, count * size);
     block->older = self->newest;
     self->newest = block;
     return block->bytes;

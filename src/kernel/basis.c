@@ -1,5 +1,6 @@
 #include "kernel/basis.h"
 
+#include "base/random.h"
 #include "base/vector.h"
 
 #include <stdlib.h>
@@ -8,6 +9,9 @@ enum { MAX_TRIED = 96 };
 
 /* A pivot may be this much smaller than the largest, which keeps the factor stable. */
 static const double PIVOT_SHARE = 0.05;
+
+/* Drawn landmarks stop here, well clear of rounding. */
+static const double LEAST_MEAN = 1e-12;
 
 typedef struct growth {
     lsm_basis *basis;
@@ -42,6 +46,25 @@ static double nominate(const growth *self, size_t count, size_t *tried)
     return largest;
 }
 
+/* Systematic draws in proportion to what is left out. Gives its mean. */
+static double draw(const growth *self, size_t count, size_t *tried)
+{
+    const size_t total = self->candidates.rows;
+    const double offset = lsm_random_uniform(0, self->features.count);
+    double sum = 0, passed = 0;
+    for (size_t i = 0; i < total; i++) {
+        sum += fmax(0, self->left[i]);
+    }
+    for (size_t k = 0, i = 0; k < count; k++) {
+        const double mark = sum * ((double)k + offset) / (double)count;
+        while (i + 1 < total && passed + fmax(0, self->left[i]) < mark) {
+            passed += fmax(0, self->left[i++]);
+        }
+        tried[k] = i;
+    }
+    return sum / (double)total;
+}
+
 LSM_VECTORISED static void subtract_squares(lsm_matrix fresh, double *left)
 {
     for (size_t k = 0; k < fresh.columns; k++) {
@@ -66,6 +89,7 @@ static lissom_status grow(const lsm_job *job, growth *self, const size_t *tried,
     const lsm_matrix among = lsm_matrix_new(&pool, count, count);
 
     LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_job_report(job, "choosing a basis"));
     lsm_pick_rows(self->candidates, tried, places);
     lsm_pick_rows(features_of(self), tried, explained);
     lsm_kernel_matrix(job, basis->kernel, basis->bandwidth, places, places, LSM_NO_SLOPE, among);
@@ -102,6 +126,44 @@ out:
     return status;
 }
 
+static lissom_status begin(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
+                           lsm_matrix candidates, size_t max_rank, lsm_basis *self, growth *work)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t total = candidates.rows;
+
+    *self = (lsm_basis){.kernel = kernel, .bandwidth = bandwidth};
+    *work = (growth){.basis = self,
+                     .candidates = candidates,
+                     .left = LSM_NEW(&self->pool, double, total),
+                     .features = {.size = total * sizeof(double)}};
+    work->landmarks = LSM_NEW(&self->pool, size_t, max_rank);
+    if (lsm_list_extend(&work->features, 0) == NULL) {
+        self->pool.failed = true;
+    }
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    for (size_t i = 0; i < total; i++) {
+        work->left[i] = lsm_kernel_variance(kernel, bandwidth, candidates, i, LSM_NO_SLOPE);
+    }
+out:
+    return status;
+}
+
+static lissom_status keep_landmarks(const lsm_job *job, const growth *work)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_basis *self = work->basis;
+
+    self->rank = work->features.count;
+    self->landmarks = lsm_matrix_new(&self->pool, self->rank, work->candidates.columns);
+    self->factor = lsm_matrix_new(&self->pool, self->rank, self->rank);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    lsm_pick_rows(work->candidates, work->landmarks, self->landmarks);
+    lsm_pick_rows(features_of(work), work->landmarks, self->factor);
+out:
+    return status;
+}
+
 lissom_status lsm_basis_build(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
                               lsm_matrix candidates, double tolerance, size_t max_rank,
                               lsm_basis *self)
@@ -109,21 +171,11 @@ lissom_status lsm_basis_build(const lsm_job *job, const lsm_kernel *kernel, cons
     lissom_status status = LISSOM_OK;
     const size_t total = candidates.rows;
     const size_t count = lsm_min(total, lsm_min(MAX_TRIED, 8 + total / 16));
-    growth work = {
-        .basis = self, .candidates = candidates, .features = {.size = total * sizeof(double)}};
+    growth work;
     size_t tried[MAX_TRIED];
 
-    *self = (lsm_basis){.kernel = kernel, .bandwidth = bandwidth};
     max_rank = lsm_min(max_rank, total);
-    work.left = LSM_NEW(&self->pool, double, total);
-    work.landmarks = LSM_NEW(&self->pool, size_t, max_rank);
-    if (lsm_list_extend(&work.features, 0) == NULL) {
-        self->pool.failed = true;
-    }
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    for (size_t i = 0; i < total; i++) {
-        work.left[i] = lsm_kernel_variance(kernel, bandwidth, candidates, i, LSM_NO_SLOPE);
-    }
+    LSM_TRY(begin(job, kernel, bandwidth, candidates, max_rank, self, &work));
     const double whole = nominate(&work, count, tried);
     double largest = whole;
     while (largest > tolerance * whole && work.features.count < max_rank) {
@@ -132,16 +184,48 @@ lissom_status lsm_basis_build(const lsm_job *job, const lsm_kernel *kernel, cons
                      max_rank - work.features.count));
         largest = nominate(&work, count, tried);
     }
-    self->rank = work.features.count;
     self->missed = whole > 0 ? largest / whole : 0;
-    self->landmarks = lsm_matrix_new(&self->pool, self->rank, candidates.columns);
-    self->factor = lsm_matrix_new(&self->pool, self->rank, self->rank);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    lsm_pick_rows(candidates, work.landmarks, self->landmarks);
-    lsm_pick_rows(features_of(&work), work.landmarks, self->factor);
+    LSM_TRY(keep_landmarks(job, &work));
 out:
     self->at_candidates = features_of(&work);
     return status;
+}
+
+lissom_status lsm_basis_draw(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
+                             lsm_matrix candidates, double tolerance, size_t max_rank,
+                             lsm_basis *self)
+{
+    lissom_status status = LISSOM_OK;
+    growth work;
+    size_t tried[MAX_TRIED];
+
+    max_rank = lsm_min(max_rank, candidates.rows);
+    LSM_TRY(begin(job, kernel, bandwidth, candidates, max_rank, self, &work));
+    self->missed = draw(&work, MAX_TRIED, tried);
+    while (self->missed > fmax(LEAST_MEAN, tolerance * (double)work.features.count) &&
+           work.features.count < max_rank) {
+        LSM_TRY(
+            grow(job, &work, tried, MAX_TRIED, self->missed / 2, max_rank - work.features.count));
+        self->missed = draw(&work, MAX_TRIED, tried);
+    }
+    LSM_TRY(keep_landmarks(job, &work));
+out:
+    free(work.features.items);
+    return status;
+}
+
+lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most)
+{
+    if (nodes.rows <= most) {
+        return nodes;
+    }
+    const lsm_matrix candidates = lsm_matrix_new(pool, most, nodes.columns);
+    for (size_t i = 0; candidates.values != NULL && i < most; i++) {
+        const double place = (double)i + fmod((double)i * 0.6180339887498949, 1);
+        const size_t node = (size_t)(place * (double)nodes.rows / (double)most);
+        lsm_copy(lsm_rows(nodes, node, 1), lsm_rows(candidates, i, 1));
+    }
+    return candidates;
 }
 
 void lsm_basis_free(lsm_basis *self)

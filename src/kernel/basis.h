@@ -23,6 +23,19 @@ typedef struct lsm_basis {
 lissom_status lsm_basis_build(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
                               lsm_matrix candidates, double tolerance, size_t max_rank,
                               lsm_basis *self);
+/*
+ * For a kernel of high rank: draw landmarks in proportion to the variance that is still left out,
+ * which serves the bulk of the candidates where the rule above would chase the remote ones. Stop
+ * when the mean that is left out is below `tolerance` times the rank. It keeps no `at_candidates`,
+ * and `missed` is that mean.
+ */
+lissom_status lsm_basis_draw(const lsm_job *job, const lsm_kernel *kernel, const double *bandwidth,
+                             lsm_matrix candidates, double tolerance, size_t max_rank,
+                             lsm_basis *self);
+
+/* All the nodes or, of over `most`, one from each stretch, at offsets that fall into no pattern. */
+lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most);
+
 void lsm_basis_free(lsm_basis *self);
 
 /* The features, or their slopes, with a column for each point. */

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 
+#include <lissom/data.h>
 #include <string.h>
 
 static const lsm_kernel *const kernels[] = {&lsm_gauss,  &lsm_rbf,      &lsm_gauss4,
@@ -17,18 +18,94 @@ const lsm_kernel *lsm_kernel_find(const char *name)
     return NULL;
 }
 
-LSM_VECTORISED static void add_squares(size_t count, const double *x, double centre, double scale,
-                                       double keep, double *s)
+/* Rows whose sums stay in vector registers while the inputs go by. */
+enum { LANES = 16 };
+
+LSM_VECTORISED static void sum_squares(lsm_matrix a, const double *centre, const double *scale,
+                                       double *s)
 {
-    for (size_t i = 0; i < count; i++) {
-        s[i] = (keep != 0 ? s[i] : 0) + lsm_square((x[i] - centre) * scale);
+    size_t first = 0;
+    for (; first + LANES <= a.rows; first += LANES) {
+        lsm_quad sums[LANES / 4] = {{0}};
+        for (size_t j = 0; j < a.columns; j++) {
+            const lsm_quad *x = (const lsm_quad *)&LSM_AT(a, first, j);
+#pragma GCC unroll 4
+            for (size_t q = 0; q < LANES / 4; q++) {
+                const lsm_quad u = (x[q] - centre[j]) * scale[j];
+                sums[q] += u * u;
+            }
+        }
+#pragma GCC unroll 4
+        for (size_t q = 0; q < LANES / 4; q++) {
+            ((lsm_quad *)(s + first))[q] = sums[q];
+        }
+    }
+    for (; first < a.rows; first++) {
+        double sum = 0;
+        for (size_t j = 0; j < a.columns; j++) {
+            sum += lsm_square((LSM_AT(a, first, j) - centre[j]) * scale[j]);
+        }
+        s[first] = sum;
     }
 }
 
 void lsm_squared_distances(lsm_matrix a, lsm_matrix b, size_t k, const double *bandwidth, double *s)
 {
+    double centre[LISSOM_MAX_INPUTS], scale[LISSOM_MAX_INPUTS];
     for (size_t j = 0; j < a.columns; j++) {
-        add_squares(a.rows, lsm_column(a, j), LSM_AT(b, k, j), 1 / bandwidth[j], (double)j, s);
+        centre[j] = LSM_AT(b, k, j);
+        scale[j] = 1 / bandwidth[j];
+    }
+    sum_squares(a, centre, scale, s);
+}
+
+LSM_VECTORISED static void multiply(size_t count, const double *a, const double *b, double *product)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        product[i] = a[i] * b[i];
+    }
+}
+
+LSM_VECTORISED static double weighted_spread(size_t count, const double *weights, const double *x,
+                                             double centre)
+{
+    lsm_quad sums[LANES / 4] = {{0}};
+    size_t first = 0;
+    for (; first + LANES <= count; first += LANES) {
+#pragma GCC unroll 4
+        for (size_t q = 0; q < LANES / 4; q++) {
+            const lsm_quad gap = ((const lsm_quad *)(x + first))[q] - centre;
+            sums[q] += ((const lsm_quad *)(weights + first))[q] * gap * gap;
+        }
+    }
+    const lsm_quad all = sums[0] + sums[1] + sums[2] + sums[3];
+    double sum = all[0] + all[1] + all[2] + all[3];
+    for (; first < count; first++) {
+        sum += weights[first] * lsm_square(x[first] - centre);
+    }
+    return sum;
+}
+
+/* The derivative of K(s) in log h is -2 u^2 K'(s). */
+void lsm_kernel_changes(const lsm_kernel *self, const double *bandwidth, lsm_matrix a, lsm_matrix b,
+                        size_t k, size_t count, const lsm_change *changes)
+{
+    enum { PIECE = 256 };
+    double slope[PIECE], pull[PIECE];
+
+    for (size_t first = 0; first < a.rows; first += PIECE) {
+        const lsm_matrix piece = lsm_rows(a, first, lsm_min(PIECE, a.rows - first));
+        lsm_squared_distances(piece, b, k, bandwidth, slope);
+        self->derivative(a.columns, piece.rows, slope);
+        for (const lsm_change *change = changes; change < changes + count; change++) {
+            multiply(piece.rows, slope, change->weights + first, pull);
+            for (size_t j = 0; j < a.columns; j++) {
+                change->sums[j] -=
+                    2 * change->factor / lsm_square(bandwidth[j]) *
+                    weighted_spread(piece.rows, pull, lsm_column(piece, j), LSM_AT(b, k, j));
+            }
+        }
     }
 }
 
@@ -122,10 +199,13 @@ LSM_VECTORISED static void gauss_profile(size_t inputs, size_t count, double *s)
     }
 }
 
-static void gauss_derivative(size_t inputs, size_t count, double *s)
+LSM_VECTORISED static void gauss_derivative(size_t inputs, size_t count, double *s)
 {
-    gauss_profile(inputs, count, s);
-    lsm_scale(count, -0.5, s);
+    (void)inputs;
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        s[i] = -0.5 * LSM_DECAY(s[i] / 2);
+    }
 }
 
 static double gauss_peak(size_t inputs)

@@ -29,6 +29,17 @@ void lsm_squared_distances(lsm_matrix a, lsm_matrix b, size_t k, const double *b
 void lsm_kernel_matrix(const lsm_job *job, const lsm_kernel *self, const double *bandwidth,
                        lsm_matrix a, lsm_matrix b, int slope, lsm_matrix out);
 
+/* sums[j] gains factor times the sum over i of weights[i] dK(a_i, b_k) / d log h_j. */
+typedef struct lsm_change {
+    double factor;
+    const double *weights;
+    double *sums;
+} lsm_change;
+
+/* Several such sums from one pass over the rows of a. Not for the linear kernel. */
+void lsm_kernel_changes(const lsm_kernel *self, const double *bandwidth, lsm_matrix a, lsm_matrix b,
+                        size_t k, size_t count, const lsm_change *changes);
+
 /* The prior variance, at row i of `points`, of the function or of its slope. */
 double lsm_kernel_variance(const lsm_kernel *self, const double *bandwidth, lsm_matrix points,
                            size_t i, int slope);

@@ -217,25 +217,35 @@ void lsm_solve_right(const lsm_job *job, lsm_matrix l, lsm_side side, lsm_matrix
     run(job, &self, b.rows, l.rows * l.rows / 2);
 }
 
-bool lsm_cholesky(const lsm_job *job, lsm_matrix a)
+lissom_status lsm_cholesky_large(const lsm_job *job, lsm_matrix a, bool *definite)
 {
+    lissom_status status = LISSOM_OK;
     const int stride = (int)a.stride;
-    for (size_t first = 0; first < a.rows; first += TILE) {
+
+    *definite = true;
+    for (size_t first = 0; first < a.rows && *definite; first += TILE) {
         const size_t count = lsm_min(TILE, a.rows - first), next = first + count;
         const int size = (int)count;
         int info = 0;
         LAPACK_dpotrf("L", &size, &LSM_AT(a, first, first), &stride, &info);
-        if (info != 0) {
-            return false;
-        }
-        if (next < a.rows) {
+        *definite = info == 0;
+        if (*definite && next < a.rows) {
             const lsm_matrix panel = lsm_block(a, next, first, a.rows - next, count);
+            LSM_TRY(lsm_job_report(job, "fitting"));
             lsm_solve_right(job, lsm_block(a, first, first, count, count), LSM_TRANSPOSED, panel);
             lsm_add_square(job, -1, panel, LSM_AS_IS,
                            lsm_block(a, next, next, panel.rows, panel.rows));
         }
     }
-    return true;
+out:
+    return status;
+}
+
+bool lsm_cholesky(const lsm_job *job, lsm_matrix a)
+{
+    bool definite = false;
+    return lsm_cholesky_large(&(lsm_job){.threads = job->threads}, a, &definite) == LISSOM_OK &&
+           definite;
 }
 
 /* A trailing block of the inverse is the inverse of the factor's trailing block's square. */
@@ -257,6 +267,54 @@ void lsm_cholesky_inverse(const lsm_job *job, lsm_matrix l, lsm_matrix inverse)
     operation self = {.tile = invert_columns, .a = l, .c = inverse};
     run(job, &self, l.rows, l.rows * l.rows);
     lsm_mirror(inverse);
+}
+
+/* Rows of Z21, and their mirror image above Z22. */
+static void extend_inverse(const operation *self, size_t first, size_t count)
+{
+    const lsm_matrix part = lsm_rows(self->c, first, count);
+    gemm(self, lsm_rows(self->a, first, count), self->b, part);
+    lsm_transpose(part, (lsm_matrix){part.columns, count, self->a.stride,
+                                     lsm_column(self->a, first) - part.columns});
+}
+
+/*
+ * From the last panel to the first. With T = L21 L11^-1, Z21 = -Z22 T and
+ * Z11 = (L11 L11')^-1 - T' Z21, so nearly all the work is plain products.
+ */
+lissom_status lsm_cholesky_inverse_large(const lsm_job *job, lsm_matrix l, lsm_matrix inverse)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const lsm_matrix room = lsm_matrix_new(&pool, l.rows, lsm_min(TILE, l.rows));
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t panel = lsm_pieces(l.rows, TILE); panel-- > 0;) {
+        const size_t first = panel * TILE, count = lsm_min(TILE, l.rows - first);
+        const size_t next = first + count, rest = l.rows - next;
+        const lsm_matrix corner = lsm_block(l, first, first, count, count);
+        const lsm_matrix own = lsm_block(inverse, first, first, count, count);
+        const lsm_matrix t = lsm_block(room, 0, 0, rest, count);
+
+        LSM_TRY(lsm_job_report(job, "fitting"));
+        lsm_cholesky_inverse(job, corner, own);
+        if (rest == 0) {
+            continue;
+        }
+        operation extension = {.tile = extend_inverse,
+                               .a = lsm_block(inverse, next, next, rest, rest),
+                               .b = t,
+                               .c = lsm_block(inverse, next, first, rest, count),
+                               .factor = -1};
+        lsm_copy(lsm_block(l, next, first, rest, count), t);
+        lsm_solve_right(job, corner, LSM_AS_IS, t);
+        run(job, &extension, rest, rest * count);
+        lsm_multiply(job, -1, t, LSM_TRANSPOSED, extension.c, LSM_AS_IS, 1, own);
+        lsm_mirror(own);
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
 }
 
 lissom_status lsm_cholesky_pivoted(const lsm_job *job, lsm_matrix a, double floor, size_t *order,

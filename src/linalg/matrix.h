@@ -85,6 +85,10 @@ bool lsm_cholesky(const lsm_job *job, lsm_matrix a);
 /* The whole of (l l')^-1. */
 void lsm_cholesky_inverse(const lsm_job *job, lsm_matrix l, lsm_matrix inverse);
 
+/* The same two, for a matrix so large that the work must report its progress and may be stopped. */
+lissom_status lsm_cholesky_large(const lsm_job *job, lsm_matrix a, bool *definite);
+lissom_status lsm_cholesky_inverse_large(const lsm_job *job, lsm_matrix l, lsm_matrix inverse);
+
 /*
  * Pivoted Cholesky of a semi-definite matrix, given by its lower triangle, down to pivots of
  * `floor`. The first `rank` columns of a become the factor of the rows and columns in `order`.

@@ -4,6 +4,23 @@
 
 #include <string.h>
 
+double lsm_ridge_centre(lsm_matrix gram, double leftover, double *mean, double *target,
+                        double *level)
+{
+    const size_t size = gram.rows - 2;
+    const double weight = LSM_AT(gram, size, size);
+
+    *level = LSM_AT(gram, size + 1, size) / weight;
+    for (size_t k = 0; k < size; k++) {
+        mean[k] = LSM_AT(gram, size, k) / weight;
+        target[k] = LSM_AT(gram, size + 1, k) - *level * LSM_AT(gram, size, k);
+    }
+    for (size_t k = 0; k < size; k++) {
+        lsm_add_scaled(size - k, -LSM_AT(gram, size, k), mean + k, &LSM_AT(gram, k, k));
+    }
+    return fmax(0, leftover + LSM_AT(gram, size + 1, size + 1) - weight * lsm_square(*level));
+}
+
 lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
                                lsm_ridge *self)
 {
@@ -23,16 +40,7 @@ lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gr
                         .multipliers = lsm_column(room, 6),
                         .solution = lsm_column(room, 7),
                         .weight = LSM_AT(gram, size, size)};
-    self->level = LSM_AT(gram, size + 1, size) / self->weight;
-    self->squares = fmax(0, leftover + LSM_AT(gram, size + 1, size + 1) -
-                                self->weight * lsm_square(self->level));
-    for (size_t k = 0; k < size; k++) {
-        self->mean[k] = LSM_AT(gram, size, k) / self->weight;
-        self->target[k] = LSM_AT(gram, size + 1, k) - self->level * LSM_AT(gram, size, k);
-    }
-    for (size_t k = 0; k < size; k++) {
-        lsm_add_scaled(size - k, -LSM_AT(gram, size, k), self->mean + k, &LSM_AT(gram, k, k));
-    }
+    self->squares = lsm_ridge_centre(gram, leftover, self->mean, self->target, &self->level);
     LSM_TRY(lsm_tridiagonalise(job, self->reflectors, self->diagonal, self->beside, self->scales));
     LSM_TRY(lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED,
                         lsm_matrix_over(self->target, size, 1)));

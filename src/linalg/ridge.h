@@ -32,6 +32,13 @@ typedef struct lsm_ridge {
 lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
                                lsm_ridge *self);
 
+/*
+ * Its first step: take the features' block of `gram` about their `mean`, and find their centred
+ * products with the response and its `level`. Gives the response's sum of squares about that.
+ */
+double lsm_ridge_centre(lsm_matrix gram, double leftover, double *mean, double *target,
+                        double *level);
+
 /* False if gamma is so large that rounding makes the system indefinite. */
 bool lsm_ridge_solve(lsm_ridge *self, double gamma);
 

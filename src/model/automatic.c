@@ -32,16 +32,30 @@ out:
     return status;
 }
 
-static lissom_status solve_scout(const lsm_job *job, const lsm_inquiry *inquiry, lissom_model *self)
+static lissom_status solve_scout(const lsm_job *job, lsm_inquiry *inquiry, lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_scoring scoring = {.criterion = &lsm_reml, .store = self->store, .final = true};
     double score = 0;
 
+    self->spec.kernel = inquiry->scout.family.kernel;
     self->setting = inquiry->scout.tuned.setting;
     self->criterion = &lsm_reml;
     self->tuned = true;
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    if (!lsm_lssvm.gamma_is_cheap(&self->spec, self->store)) {
+        /* A dense fit for tuning is exact, and the scout has made it already. */
+        self->fit = inquiry->fitted.fit;
+        inquiry->fitted.fit = NULL;
+    } else {
+        LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting,
+                              lsm_model_accuracy(self), &self->fit));
+    }
+    if (lsm_frame_is_scattered(&self->frame) && self->fit->approximate) {
+        /* A larger basis leaves less of the curve in the residuals than the scout's did. */
+        const double share = sqrt(self->fit->penalised / inquiry->scout.tuned.penalised);
+        self->noise.sigma *= fmin(1, share);
+        self->noise.row_sigma *= fmin(1, share);
+    }
     LSM_TRY(lsm_score(job, &scoring, self->fit, &score));
     self->criterion_value = lsm_reml.value(&scoring, score);
 out:
@@ -69,8 +83,7 @@ out:
     return status;
 }
 
-lissom_status lsm_automatic_solve(const lsm_job *job, const lsm_inquiry *inquiry,
-                                  lissom_model *self)
+lissom_status lsm_automatic_solve(const lsm_job *job, lsm_inquiry *inquiry, lissom_model *self)
 {
     lissom_status status = LISSOM_OK;
     const lsm_sample rows = *lsm_store_sample(inquiry->raw);

@@ -56,7 +56,7 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
 {
     lissom_status status = LISSOM_OK;
     const lsm_bias *bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
-    const lsm_estimate estimate = lsm_model_estimate(model);
+    lsm_estimate estimate = lsm_model_estimate(model);
 
     *band = (lsm_band){.level = options->level,
                        .seed = (uint64_t)options->seed,
@@ -73,6 +73,14 @@ static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
                         "option 'interval': a slope has no prediction interval");
     }
     if (band->interval != LSM_NO_INTERVAL) {
+        /*
+         * New rows fall where the old ones did, and there the tuned fit's own posterior is right on
+         * average. With many inputs the pilot's is far wider than that.
+         */
+        if (band->interval == LSM_PREDICTION && model->automatic &&
+            lsm_frame_is_scattered(&model->frame)) {
+            estimate.pilot = model->fit;
+        }
         LSM_TRY(bias->prepare(job, &estimate, band->slope, footing));
         band->process = footing->process;
         LSM_TRY(lsm_band_calibrate(job, band));

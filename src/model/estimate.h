@@ -9,7 +9,6 @@ lissom_status lsm_estimate_solve(const lsm_job *job, const lsm_tuning *tuning,
                                  const lsm_inquiry *inquiry, lissom_model *self);
 
 /* The same for the automatic smoother. The model shares the inquiry's working store. */
-lissom_status lsm_automatic_solve(const lsm_job *job, const lsm_inquiry *inquiry,
-                                  lissom_model *self);
+lissom_status lsm_automatic_solve(const lsm_job *job, lsm_inquiry *inquiry, lissom_model *self);
 
 #endif

@@ -166,6 +166,7 @@ static lissom_status settle(const lsm_job *job, const lsm_inquiry *inquiry, liss
         self->slope_pilot = inquiry->scout.slope_pilot;
     }
     LSM_TRY(lsm_model_solve_pilot(job, self));
+    LSM_TRY(lsm_model_rank_inputs(job, self));
     if (!averaged) {
         const lsm_summary *used[] = {self->fit->summary, self->pilot_fit->summary};
         lsm_store_keep(self->store, used, 2);
@@ -251,7 +252,7 @@ static lissom_status fit(lsm_job *job, const lissom_data *data, const lissom_opt
                                                      options->search.text, (size_t)options->folds,
                                                      (uint64_t)options->seed, (long)options->lag}));
 
-    inquiry.scout = lsm_scout_start(&self->spec);
+    inquiry.scout = lsm_scout_start(&self->spec, self->automatic);
     LSM_TRY(lsm_inquire(job, &wishes, &inquiry));
     self->noise = inquiry.noise;
     self->working = inquiry.working;

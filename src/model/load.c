@@ -291,8 +291,10 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
         LSM_TRY(read_store(job, json_object_get(root, "working_tallies"), &self->frame,
                            &self->working));
     }
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, LSM_EXACT, &self->fit));
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, lsm_model_accuracy(self),
+                          &self->fit));
     LSM_TRY(lsm_model_solve_pilot(job, self));
+    LSM_TRY(lsm_model_rank_inputs(job, self));
 out:
     /* A plug-in can fail for reasons of its own, which it has given. */
     return status == LISSOM_ERROR_NUMERIC && !lsm_plugin_is_given(&options->plugin)

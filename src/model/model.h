@@ -37,6 +37,10 @@ struct lissom_model {
     lsm_recipe pilot, slope_pilot;
     lsm_store *working; /* the pilot's; `store` again if the noise is plain */
     lsm_fit *pilot_fit; /* `fit` again for an average */
+
+    size_t ranked;                       /* the inputs, if they are ranked; otherwise 0 */
+    size_t ranking[LISSOM_MAX_INPUTS];   /* the most relevant first */
+    double relevance[LISSOM_MAX_INPUTS]; /* of each input */
 };
 
 lissom_status lsm_model_create(const lsm_job *job, lissom_model **self);
@@ -61,6 +65,18 @@ static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
     return (lsm_estimate){&self->spec,        self->fit,     self->store,  self->pilot_fit,
                           &self->slope_pilot, self->working, &self->noise, self->automatic};
 }
+
+/* A named smoother is exact where it can be. The automatic one does not pay for that on a basis. */
+static inline lsm_accuracy lsm_model_accuracy(const lissom_model *self)
+{
+    return self->automatic && lsm_frame_is_scattered(&self->frame) &&
+                   lsm_lssvm.gamma_is_cheap(&self->spec, self->store)
+               ? LSM_FOR_BAND
+               : LSM_EXACT;
+}
+
+/* For LS-SVM on many inputs, once the fit is solved: how much each input matters to it. */
+lissom_status lsm_model_rank_inputs(const lsm_job *job, lissom_model *self);
 
 /* Solve the pilot, once the fit is solved. */
 lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self);

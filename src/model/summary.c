@@ -299,6 +299,15 @@ static void write_terms(FILE *out, const lissom_model *model, const lsm_term_fac
     }
 }
 
+static void write_relevance(FILE *out, const lissom_model *model)
+{
+    fputs("Inputs  by relevance: the share of the curve's variance that involves each\n", out);
+    for (const size_t *j = model->ranking; j < model->ranking + model->ranked; j++) {
+        fprintf(out, "        %5.1f%%  %s\n", 100 * model->relevance[*j],
+                model->frame.input[*j].name);
+    }
+}
+
 static void write_text(FILE *out, const lissom_model *model, const lsm_band_facts *band,
                        const lsm_term_facts *terms)
 {
@@ -313,6 +322,9 @@ static void write_text(FILE *out, const lissom_model *model, const lsm_band_fact
     }
     if (terms->count > 0) {
         write_terms(out, model, terms);
+    }
+    if (model->ranked > 0) {
+        write_relevance(out, model);
     }
     write_noise(out, model);
     if (band != NULL) {

@@ -88,6 +88,16 @@ static json_t *terms_json(const lsm_frame *frame, const lsm_term_facts *terms)
     return list;
 }
 
+static json_t *relevance_json(const lissom_model *model)
+{
+    json_t *list = json_array();
+    for (const size_t *j = model->ranking; j < model->ranking + model->ranked; j++) {
+        list = lsm_json_append(list, json_pack("{ss so}", "name", model->frame.input[*j].name,
+                                               "share", lsm_json_number(model->relevance[*j])));
+    }
+    return list;
+}
+
 static json_t *add_parameters(json_t *root, const lissom_model *model)
 {
     double bandwidth[LISSOM_MAX_INPUTS];
@@ -155,6 +165,9 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
     if (model->fit->approximate) {
         root = lsm_json_set(root, "approximation",
                             json_pack("{sI}", "rank", (json_int_t)model->fit->rank));
+    }
+    if (model->ranked > 0) {
+        root = lsm_json_set(root, "relevance", relevance_json(model));
     }
     if (terms->count > 0) {
         root = lsm_json_set(root, "terms", terms_json(frame, terms));

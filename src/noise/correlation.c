@@ -33,7 +33,7 @@ static lissom_status weigh_reading(const lsm_job *job, const lsm_inquiry *inquir
 
     LSM_TRY(lsm_series_store(job, lsm_store_frame(inquiry->raw), series, &store));
     if (fresh) {
-        LSM_TRY(lsm_scout_tune(job, store, false, &scout));
+        LSM_TRY(lsm_scout_tune(job, store, false, &scout, NULL));
     }
     const lsm_leads leads = lsm_inquiry_leads(inquiry, &scout);
     LSM_TRY(lsm_evidence_search(job, store, &leads, &found));
@@ -182,7 +182,7 @@ static lissom_status estimate_on_cycles(const lsm_job *job, const lsm_inquiry *s
 
     series->tally.grain.rho = 0.7;
     LSM_TRY(lsm_series_store(job, frame, series, &store));
-    LSM_TRY(lsm_scout_tune(job, store, false, &scout));
+    LSM_TRY(lsm_scout_tune(job, store, false, &scout, NULL));
     const bool kept_cycles = scout.tuned.df > MANY_BENDS;
     LSM_TRY(lsm_series_estimate(job, frame,
                                 kept_cycles ? &(lsm_recipe){scout.family, scout.tuned.setting}

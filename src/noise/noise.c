@@ -110,7 +110,13 @@ lissom_status lsm_inquiry_search(const lsm_job *job, lsm_inquiry *self)
 static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
-    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout));
+    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout, &self->fitted.fit));
+    lsm_fit *kept = self->fitted.fit;
+    if (kept != NULL && isfinite(kept->rss)) {
+        LSM_TRY(kept->methods->finish(job, kept));
+        return lsm_fitted_over(job, kept, &self->fitted);
+    }
+    lsm_fitted_free(&self->fitted);
     if (self->adapts) {
         LSM_TRY(lsm_inquiry_search(job, self));
         self->scout.best = lsm_average_recipe(&self->found.ensemble);

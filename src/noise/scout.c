@@ -29,11 +29,12 @@ static bool is_line(const lsm_spec *spec)
     return strcmp(spec->kernel, lsm_linear.name) == 0;
 }
 
-lsm_scout lsm_scout_start(const lsm_spec *model)
+lsm_scout lsm_scout_start(const lsm_spec *model, bool automatic)
 {
     return (lsm_scout){.family = {.smoother = &lsm_lssvm,
                                   .kernel = is_line(model) ? lsm_linear.name : lsm_gauss.name,
-                                  .degree = -1}};
+                                  .degree = -1},
+                       .tunes_kernel = automatic};
 }
 
 bool lsm_scout_shares(const lsm_scout *self, const lsm_tuning *tuning)
@@ -145,7 +146,8 @@ out:
     return status;
 }
 
-lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self)
+lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self,
+                             lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = lsm_store_frame(store);
@@ -153,7 +155,9 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
     const lsm_tuning tuning = {.spec = &self->family,
                                .scoring = {.criterion = &lsm_reml, .store = store},
                                .tune_bandwidths = !line && !warm,
-                               .tune_gamma = !line};
+                               .tune_gamma = !line,
+                               .tune_kernel = self->tunes_kernel && !warm,
+                               .kept = line ? NULL : fit};
     const lsm_summary *summary = NULL;
     lsm_setting *setting = &self->tuned.setting;
     const lsm_candidate earlier = self->tuned;
@@ -165,6 +169,7 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
         setting->gamma = 1e7 / (double)frame->rows;
     }
     LSM_TRY(line ? lsm_try(job, &tuning, &self->tuned) : lsm_tune(job, &tuning, &self->tuned));
+    self->family.kernel = self->tuned.kernel != NULL ? self->tuned.kernel : self->family.kernel;
     if (tuning.tune_bandwidths && frame->inputs == 1 && exact != NULL && exact->carry != NULL &&
         earlier.rank > 0) {
         LSM_TRY(try_finer(job, store, earlier, self));

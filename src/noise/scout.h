@@ -9,6 +9,7 @@
 
 typedef struct lsm_scout {
     lsm_spec family;     /* the LS-SVM that is tuned first */
+    bool tunes_kernel;   /* with many inputs, it may take a rougher kernel */
     lsm_candidate tuned; /* its best setting; of rank 0 until there is one */
     lsm_recipe best;     /* the fit whose residuals are best trusted */
     lsm_recipe flexible; /* one that can follow any wiggle by its gamma alone */
@@ -17,12 +18,16 @@ typedef struct lsm_scout {
 } lsm_scout;
 
 /* A scout for models of this spec, not yet tuned. */
-lsm_scout lsm_scout_start(const lsm_spec *model);
+lsm_scout lsm_scout_start(const lsm_spec *model, bool automatic);
 
 /* Whether a tuning is the very one that the scout makes first. */
 bool lsm_scout_shares(const lsm_scout *self, const lsm_tuning *tuning);
 
-/* Tune on a store. A `warm` scout moves its bandwidths little or not at all. */
-lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self);
+/*
+ * Tune on a store. A `warm` scout moves its bandwidths little or not at all. Unless `fit` is NULL,
+ * it may be given the best fit, not yet finished.
+ */
+lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, lsm_scout *self,
+                             lsm_fit **fit);
 
 #endif

@@ -70,7 +70,7 @@ lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = sample->frame->inputs;
-    const bool only_points = inputs > LSM_CELL_INPUTS && !sample->frame->additive;
+    const bool only_points = lsm_frame_is_scattered(sample->frame);
     lsm_tally tally = lsm_tally_start(inputs, (lsm_grain){.form = LSM_DISTINCT});
 
     LSM_TRY(allocate(job, *sample, self));

@@ -14,6 +14,12 @@ enum { LSM_EXACT_POINTS = 5000 };
 
 typedef struct lsm_store lsm_store;
 
+/* With so many inputs no cells serve, and a store keeps a point for each distinct x. */
+static inline bool lsm_frame_is_scattered(const lsm_frame *frame)
+{
+    return frame->inputs > LSM_CELL_INPUTS && !frame->additive;
+}
+
 /* The store copies `sample`, but not what it points to. */
 lissom_status lsm_store_create(const lsm_job *job, const lsm_sample *sample, lsm_store **self);
 

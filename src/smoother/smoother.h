@@ -55,6 +55,13 @@ typedef struct lsm_stretch {
     size_t first, end;
 } lsm_stretch;
 
+/* How the REML score changes with each log bandwidth, and then with log gamma. */
+typedef struct lsm_derivatives {
+    double *gradient;
+    lsm_matrix information; /* a positive stand-in for the second derivatives */
+    double jitter;          /* by about how much the score jumps between settings that lie close */
+} lsm_derivatives;
+
 typedef struct lsm_fit_methods {
     void (*close)(lsm_fit *self);
 
@@ -74,8 +81,9 @@ typedef struct lsm_fit_methods {
     lissom_status (*without)(const lsm_job *job, const lsm_fit *self, const lsm_stretch *left_out,
                              double *values);
 
-    /* The gradient of the REML score in each log bandwidth and then log gamma; may be NULL. */
-    lissom_status (*reml_gradient)(const lsm_job *job, lsm_fit *self, double *gradient);
+    /* Fill in derivatives that start as zero; may be NULL. */
+    lissom_status (*reml_derivatives)(const lsm_job *job, const lsm_fit *self,
+                                      lsm_derivatives *out);
 
     /* Get ready for the methods below, which leave the fit unchanged. */
     lissom_status (*finish)(const lsm_job *job, lsm_fit *self);
@@ -83,6 +91,10 @@ typedef struct lsm_fit_methods {
     /* The function, or its slope along one input, at the rows of `points`. */
     lissom_status (*evaluate)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                               const lsm_evaluation *out);
+
+    /* The same values, and the posterior variance over sigma^2 without the rows. May be NULL. */
+    lissom_status (*variance)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
+                              double *values, double *variance);
 
     /* For one input: the posterior, over sigma^2, at a cost that is fixed. May be NULL. */
     void (*posterior)(const lsm_fit *self, const lsm_query *query, lsm_posterior *found);

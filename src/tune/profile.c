@@ -85,6 +85,16 @@ out:
     return status;
 }
 
+void lsm_candidate_note(lsm_candidate *self, const lsm_fit *fit)
+{
+    self->setting.gamma = fit->setting.gamma;
+    self->rss = fit->rss;
+    self->penalised = fit->penalised;
+    self->df = fit->df;
+    self->rank = fit->rank;
+    self->capped = fit->approximate;
+}
+
 lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *candidate)
 {
     lissom_status status = LISSOM_OK;
@@ -119,12 +129,11 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
     if (guided) {
         LSM_TRY(lsm_score(job, &tuning->scoring, work.fit, &candidate->score));
     }
-    candidate->setting.gamma = work.fit->setting.gamma;
-    candidate->rss = work.fit->rss;
-    candidate->penalised = work.fit->penalised;
-    candidate->df = work.fit->df;
-    candidate->rank = work.fit->rank;
-    candidate->capped = work.fit->approximate;
+    lsm_candidate_note(candidate, work.fit);
+    if (tuning->kept != NULL) {
+        *tuning->kept = work.fit;
+        work.fit = NULL;
+    }
 out:
     lsm_fit_close(work.fit);
     return status;

@@ -49,32 +49,21 @@ lissom_status lsm_tune_at_edge(const lsm_job *job, const lsm_store *store,
     return status;
 }
 
-/* Where every gamma costs a fit: the best of a few settings, by REML, as a start for gradients. */
-static lissom_status start_dense(const lsm_job *job, const lsm_tuning *tuning,
-                                 const double *narrowest, lsm_candidate *best)
+/* Where every gamma costs a fit, other criteria start from the choice of REML. */
+static lissom_status start_dense(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
 {
-    static const double multiples[] = {2, 0.7, 2, 0.7, 0.25}, gammas[] = {3, 3, 300, 100, 10};
-    lissom_status status = LISSOM_OK;
-    const lsm_frame *frame = lsm_store_frame(tuning->scoring.store);
     lsm_tuning by_reml = *tuning;
-    lsm_candidate trial = *best;
-
     by_reml.scoring = (lsm_scoring){.criterion = &lsm_reml, .store = tuning->scoring.store};
-    best->score = INFINITY;
-    for (size_t k = 0; k < sizeof multiples / sizeof multiples[0]; k++) {
-        for (size_t j = 0; tuning->tune_bandwidths && j < frame->inputs; j++) {
-            trial.setting.bandwidth[j] =
-                multiples[k] * sqrt((double)frame->inputs) * lsm_axis_spread(&frame->input[j]);
-        }
-        trial.setting.gamma = tuning->tune_gamma ? gammas[k] : trial.setting.gamma;
-        LSM_TRY(lsm_try(job, &by_reml, &trial));
-        *best = trial.score < best->score ? trial : *best;
-    }
-    if (tuning->scoring.criterion != &lsm_reml) {
-        LSM_TRY(lsm_descend(job, &by_reml, narrowest, best));
-    }
-out:
-    return status;
+    return lsm_climb(job, &by_reml, best);
+}
+
+lissom_status lsm_store_thin(const lsm_job *job, const lsm_store *store, size_t points,
+                             lsm_store **part)
+{
+    lsm_tally tally;
+    const lissom_status status = lsm_tally_thin(job, lsm_store_exact(store)->tally, points, &tally);
+    return status == LISSOM_OK ? lsm_store_adopt(job, lsm_store_frame(store), &tally, 1, part)
+                               : status;
 }
 
 /* Tune on a share of the points, to start from or, with very many, to keep. */
@@ -85,13 +74,11 @@ static lissom_status tune_thinned(const lsm_job *job, const lsm_tuning *tuning, 
     const lsm_store *store = tuning->scoring.store;
     lsm_tuning thinned = *tuning;
     lsm_scoring unready = tuning->scoring;
-    lsm_tally tally;
     double narrowest[LISSOM_MAX_INPUTS];
     lsm_store *part = NULL;
 
     thinned.scoring.prepared = unready.prepared = NULL;
-    LSM_TRY(lsm_tally_thin(job, lsm_store_exact(store)->tally, points, &tally));
-    LSM_TRY(lsm_store_adopt(job, lsm_store_frame(store), &tally, 1, &part));
+    LSM_TRY(lsm_store_thin(job, store, points, &part));
     unready.store = part;
     LSM_TRY(lsm_scoring_begin(job, &unready, &thinned.scoring));
     LSM_TRY(lsm_narrowest(job, thinned.scoring.store, narrowest));
@@ -148,13 +135,16 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     const size_t inputs = lsm_store_frame(store)->inputs;
     const bool additive = lsm_store_frame(store)->additive;
     const size_t points =
-        inputs > LSM_CELL_INPUTS && !additive ? lsm_store_exact(store)->points : 0;
+        lsm_frame_is_scattered(lsm_store_frame(store)) ? lsm_store_exact(store)->points : 0;
     const bool dense =
         smoother->gamma_unit != NULL && !smoother->gamma_is_cheap(tuning->spec, store);
     const bool several = tuning->tune_bandwidths && inputs > 1 && !tuning->shared;
     const bool guided = lsm_profiles_gamma(tuning) && lsm_is_dear(&tuning->scoring);
     double narrowest[LISSOM_MAX_INPUTS];
 
+    if (lsm_has_derivatives(tuning) && !tuning->anneal) {
+        return lsm_climb(job, tuning, best);
+    }
     if (!tuning->tune_bandwidths && !dense && !guided) {
         return lsm_try(job, tuning, best);
     }
@@ -178,7 +168,7 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     } else if (tuning->anneal) {
         return lsm_anneal(job, tuning, narrowest, best);
     } else if (dense) {
-        LSM_TRY(start_dense(job, tuning, narrowest, best));
+        LSM_TRY(start_dense(job, tuning, best));
     } else {
         LSM_TRY(tuning->tune_bandwidths ? lsm_scan(job, tuning, narrowest, best)
                                         : lsm_try(job, tuning, best));
@@ -228,6 +218,9 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
         given.prepared = NULL;
     }
     LSM_TRY(lsm_scoring_begin(job, &given, &ready.scoring));
+    /* Only a climb knows which of its fits is the last. */
+    ready.kept =
+        single == NULL && lsm_has_derivatives(tuning) && !tuning->anneal ? tuning->kept : NULL;
     LSM_TRY(search(job, &ready, best));
     if (tuning->tune_bandwidths && !isfinite(best->score)) {
         status = lsm_fail(job->error, LISSOM_ERROR_DATA,

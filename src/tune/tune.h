@@ -10,13 +10,16 @@ struct lsm_tuning {
     const lsm_spec *spec;
     lsm_scoring scoring;
     bool tune_bandwidths, tune_gamma;
-    bool shared; /* one multiple of each input's spread */
-    bool anneal; /* coupled simulated annealing in place of the scan */
+    bool shared;      /* one multiple of each input's spread */
+    bool tune_kernel; /* with many inputs, rougher kernels compete with the spec's by REML */
+    bool anneal;      /* coupled simulated annealing in place of the scan */
+    lsm_fit **kept; /* if not NULL, a search may leave its best fit here to save solving it again */
 };
 
 /* A setting with what is known of its fit. */
 struct lsm_candidate {
     lsm_setting setting;
+    const char *kernel; /* that won, if kernels competed; or NULL */
     double score, rss, penalised, df;
     size_t rank;
     bool capped; /* its rank was held down */
@@ -34,7 +37,10 @@ typedef struct lsm_tuning_choices {
 lissom_status lsm_tuning_request(const lsm_job *job, lsm_tuning *self,
                                  const lsm_tuning_choices *choices);
 
-/* The part of `best->setting` that is not tuned must be given. */
+/*
+ * The part of `best->setting` that is not tuned must be given. If `best` has a rank it is an
+ * earlier result, which may serve as a start.
+ */
 lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
 
 /* Whether a tuned bandwidth is as narrow as the spacing of the data allows. */
@@ -66,6 +72,9 @@ bool lsm_is_small(const lsm_tuning *tuning);
 /* Whether lsm_try finds gamma by itself. */
 bool lsm_profiles_gamma(const lsm_tuning *tuning);
 
+/* Take from a fit its gamma, and all else that a candidate holds but the score. */
+void lsm_candidate_note(lsm_candidate *self, const lsm_fit *fit);
+
 /* Score a candidate's setting. Where gamma is profiled, the one given is only a hint. */
 lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *candidate);
 
@@ -83,6 +92,24 @@ lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
 /* Improve on `best` by gradients, in every parameter that is tuned and not profiled. */
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                           lsm_candidate *best);
+
+/* The least gain of score for which a search from `start` goes on. */
+double lsm_worthwhile_gain(const lsm_tuning *tuning, const lsm_candidate *start);
+
+/* Whether the criterion is REML, and the fits have its derivatives. */
+bool lsm_has_derivatives(const lsm_tuning *tuning);
+
+/* Then, improve on `best` by Newton's method. It gives up once a score of `to_beat` is out of
+ * reach. */
+lissom_status lsm_newton(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                         double to_beat, lsm_candidate *best);
+
+/* And the whole search: Newton's method on ever more of the points. */
+lissom_status lsm_climb(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
+
+/* A store of `points` of the given one's points, evenly taken. */
+lissom_status lsm_store_thin(const lsm_job *job, const lsm_store *store, size_t points,
+                             lsm_store **part);
 
 /* Improve on `best` by a simplex, which also serves a criterion with kinks. */
 lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,

@@ -109,6 +109,8 @@ int main(void)
         KIND(300, 1, "smoother=lssvm tune=cv folds=3", "bias=double-smooth"),
         KIND(100, 2, "", "grid=30"),
         KIND(60, 4, "smoother=lssvm bandwidths=shared", "grid=5"),
+        KIND(700, 5, "", "grid=3 interval=prediction"),
+        KIND(5100, 4, "variance=constant robust=none", "grid=3 interval=pointwise deriv=1"),
         KIND(5000, 2, "additive=true", "interval=pointwise"),
         KIND(70000, 1, "smoother=local-poly", "interval=prediction"),
         KIND(500, 2, "smoother=nadaraya-watson kernel=epanechnikov", "interval=pointwise"),

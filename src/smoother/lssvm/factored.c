@@ -280,21 +280,6 @@ static const lsm_fit_methods methods = {.close = close_fit,
                                         .evaluate = evaluate,
                                         .span = span};
 
-/* All the nodes or, of very many, one from each stretch, at offsets that fall into no pattern. */
-static lsm_matrix choose_candidates(lsm_pool *pool, lsm_matrix nodes)
-{
-    if (nodes.rows <= MAX_CANDIDATES) {
-        return nodes;
-    }
-    const lsm_matrix candidates = lsm_matrix_new(pool, MAX_CANDIDATES, nodes.columns);
-    for (size_t i = 0; candidates.values != NULL && i < MAX_CANDIDATES; i++) {
-        const double place = (double)i + fmod((double)i * 0.6180339887498949, 1);
-        const size_t node = (size_t)(place * (double)nodes.rows / MAX_CANDIDATES);
-        lsm_copy(lsm_rows(nodes, node, 1), lsm_rows(candidates, i, 1));
-    }
-    return candidates;
-}
-
 /* The parts share the rank. The widest go first, so that what they leave goes to the narrow. */
 static lissom_status build_parts(const lsm_job *job, lsm_factored *self, const lsm_kernel *kernel,
                                  lsm_matrix candidates, size_t max_rank)
@@ -337,7 +322,7 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
     self->tolerance = tolerance;
     self->parts = LSM_NEW(&self->pool, lsm_part, parts);
-    const lsm_matrix candidates = choose_candidates(&self->pool, summary->nodes);
+    const lsm_matrix candidates = lsm_basis_candidates(&self->pool, summary->nodes, MAX_CANDIDATES);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     self->part_count = parts;
     LSM_TRY(build_parts(job, self, kernel, candidates, max_rank));

@@ -3,10 +3,14 @@
  * and of how fine a summary and how full a factor each accuracy needs.
  */
 #include "base/vector.h"
+#include "kernel/basis.h"
 #include "smoother/additive/additive.h"
 #include "smoother/lssvm/paths.h"
 
-enum { MAX_RANK = 2000 };
+enum { MAX_RANK = 2000, FIXED_TUNING_RANK = 640 };
+
+/* The multiplications that one pass of a fixed-size fit may take. */
+static const double FIXED_WORK = 2.5e11;
 
 /* Pivots below this share of the kernel's peak are rounding. */
 static const double EXACT_TOLERANCE = 1e-14;
@@ -34,12 +38,29 @@ static bool is_linear(const lsm_spec *spec)
     return lsm_kernel_find(spec->kernel) == &lsm_linear;
 }
 
+bool lsm_lssvm_is_scattered(const lsm_spec *spec, const lsm_store *store)
+{
+    const lsm_frame *frame = lsm_store_frame(store);
+    return spec->smoother == &lsm_lssvm && lsm_frame_is_scattered(frame) && !is_linear(spec) &&
+           lsm_store_exact(store)->carry == NULL;
+}
+
 /* With many inputs the kernel matrix has full rank, and a factor of it saves nothing. */
 static bool gamma_is_cheap(const lsm_spec *spec, const lsm_store *store)
 {
-    return lsm_store_frame(store)->inputs <= LSM_CELL_INPUTS || is_linear(spec) ||
-           lsm_store_frame(store)->additive || lsm_store_exact(store)->points > LSM_EXACT_POINTS ||
-           lsm_store_exact(store)->carry != NULL;
+    return !lsm_lssvm_is_scattered(spec, store) ||
+           lsm_store_exact(store)->points > LSM_EXACT_POINTS;
+}
+
+void lsm_lssvm_inform(const lsm_fit *fit, const double *pulls, lsm_derivatives *out)
+{
+    const double freedom = fit->summary->rows - 1, squares = fmax(fit->penalised, 1e-150);
+    for (size_t j = 0; j < out->information.rows; j++) {
+        double *column = lsm_column(out->information, j);
+        out->gradient[j] -= freedom * pulls[j] / squares;
+        lsm_add_scaled(out->information.rows, -pulls[j] / squares, pulls, column);
+        lsm_scale(out->information.rows, freedom / squares, column);
+    }
 }
 
 static bool own_bandwidths(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
@@ -106,6 +127,32 @@ static size_t tuning_rank(const lsm_kernel *kernel, size_t inputs)
     return kernel->rough ? 400 : inputs == 1 ? 1000 : 800;
 }
 
+/* Whether a factor of a rank that can be afforded is exact, judged on some of the points. */
+static lissom_status has_low_rank(const lsm_job *job, const lsm_kernel *kernel,
+                                  const lsm_summary *summary, const lsm_setting *setting, bool *low)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    lsm_basis basis = {0};
+    const lsm_matrix candidates = lsm_basis_candidates(&pool, summary->nodes, LSM_EXACT_POINTS);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_basis_build(job, kernel, setting->bandwidth, candidates, EXACT_TOLERANCE, MAX_RANK,
+                            &basis));
+    *low = basis.missed <= EXACT_TOLERANCE;
+out:
+    lsm_basis_free(&basis);
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* A pass over the points costs their number times the square of the rank. */
+static size_t affordable_rank(size_t points, lsm_accuracy accuracy)
+{
+    const double rank = lsm_clamp(sqrt(FIXED_WORK / (double)points), MAX_RANK / 2.0, MAX_RANK);
+    return (size_t)(accuracy == LSM_FOR_TUNING ? fmin(rank / 2, FIXED_TUNING_RANK) : rank);
+}
+
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
                               const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
 {
@@ -122,7 +169,17 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
         return lsm_additive_open(job, kernel, store, setting, accuracy, fit);
     }
     if (!gamma_is_cheap(spec, store) || (may_be_dense && kernel->rough && accuracy == LSM_EXACT)) {
-        return lsm_lssvm_open_dense(job, kernel, exact, setting, fit);
+        return lsm_lssvm_open_dense(job, kernel, exact, setting, accuracy, fit);
+    }
+    if (lsm_lssvm_is_scattered(spec, store)) {
+        bool low = false;
+        if (accuracy == LSM_EXACT && !kernel->rough) {
+            LSM_TRY(has_low_rank(job, kernel, exact, setting, &low));
+        }
+        if (!low) {
+            return lsm_lssvm_open_fixed(job, kernel, exact, setting,
+                                        affordable_rank(exact->points, accuracy), fit);
+        }
     }
     /* What the factor leaves out counts in proportion to the strength of the signal. */
     const double strength = setting->gamma * (double)frame->rows;
@@ -145,7 +202,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     LSM_TRY(lsm_lssvm_open_factored(job, kernel, 1, summary, setting, tolerance, max_rank, fit));
     if ((*fit)->approximate && may_be_dense) {
         lsm_fit_close(*fit);
-        LSM_TRY(lsm_lssvm_open_dense(job, kernel, exact, setting, fit));
+        LSM_TRY(lsm_lssvm_open_dense(job, kernel, exact, setting, accuracy, fit));
     } else if (kernel->rough && accuracy == LSM_EXACT) {
         (*fit)->approximate = true;
     }

@@ -23,9 +23,30 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
                                       const lsm_summary *summary, const lsm_setting *setting,
                                       double tolerance, size_t max_rank, lsm_fit **fit);
 
-/* Cholesky on the whole kernel matrix of an exact summary. Cost: points^3. */
+/*
+ * Cholesky on the whole kernel matrix of an exact summary. Cost: points^3. Two thirds of that are
+ * for the inverse, which a band does without: then df is an estimate, and at_nodes does not serve.
+ */
 lissom_status lsm_lssvm_open_dense(const lsm_job *job, const lsm_kernel *kernel,
                                    const lsm_summary *summary, const lsm_setting *setting,
-                                   lsm_fit **fit);
+                                   lsm_accuracy accuracy, lsm_fit **fit);
+
+/*
+ * Fixed-size LS-SVM on an exact summary: ridge regression on as many drawn landmarks as the signal
+ * needs, up to `max_rank`. Cost: points x rank^2.
+ */
+lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
+                                   const lsm_summary *summary, const lsm_setting *setting,
+                                   size_t max_rank, lsm_fit **fit);
+
+/* Whether fits take one of the last two paths, which have the derivatives of REML. */
+bool lsm_lssvm_is_scattered(const lsm_spec *spec, const lsm_store *store);
+
+/*
+ * With e the whitened residuals C u, and v_j the change of the rows' covariance with parameter j
+ * times e: `out` holds the gradient of the log determinant and the products v' C v, and `pulls` are
+ * e' v. Turn them into the score's gradient and its average information.
+ */
+void lsm_lssvm_inform(const lsm_fit *fit, const double *pulls, lsm_derivatives *out);
 
 #endif

@@ -1,0 +1,349 @@
+/*
+ * Fixed-size LS-SVM: ridge regression on a Nystrom basis. The features are made a stretch of rows
+ * at a time and never kept, so memory beyond the rows goes as the square of the rank.
+ *
+ * The prior variance that the basis leaves out is added to the posterior's, and to the log
+ * determinant. That makes REML an upper bound on that of the whole kernel (the variational bound
+ * of a sparse Gaussian process), so tuning prefers a kernel that the basis can carry.
+ *
+ * The span is the centred features divided by B's factor, and then the constant.
+ */
+#include "smoother/lssvm/fixed.h"
+
+#include "base/vector.h"
+#include "linalg/ridge.h"
+#include "smoother/lssvm/paths.h"
+
+#include <string.h>
+
+enum { CANDIDATES_A_LANDMARK = 4, PIECE = 512 };
+
+/* What the basis may leave out, summed over the rows: so many noise variances for each landmark. */
+static const double SLACK = 0.01;
+
+static void close_fit(lsm_fit *fit)
+{
+    lsm_basis_free(&((lsm_fixed *)fit)->basis);
+    lsm_pool_free_owner(&((lsm_fixed *)fit)->pool);
+}
+
+static lsm_matrix as_column(const lsm_fixed *self, double *values)
+{
+    return lsm_matrix_over(values, self->fit.rank, 1);
+}
+
+/* A column of the inverse of a lower triangle is 0 above the diagonal. */
+static lissom_status invert_panel(const lsm_job *job, void *context, size_t task)
+{
+    const lsm_fixed *self = context;
+    const size_t first = task * PIECE / 4, size = self->fit.rank - first;
+    const lsm_matrix part = lsm_block(self->root, first, first, size, lsm_min(PIECE / 4, size));
+
+    for (size_t k = 0; k < part.columns; k++) {
+        lsm_fill(size, 0, lsm_column(part, k));
+        LSM_AT(part, k, k) = 1;
+    }
+    lsm_solve_left(job, lsm_block(self->factor, first, first, size, size), LSM_AS_IS, part);
+    return lsm_job_report(job, "fitting");
+}
+
+static lissom_status solve(const lsm_job *job, lsm_fixed *self, double gamma)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_fit *fit = &self->fit;
+    const size_t rank = fit->rank;
+    const double floor = LSM_RESOLUTION * self->squares;
+    double *w = self->coefficients;
+    bool definite = false;
+
+    fit->setting.gamma = gamma;
+    fit->rss = INFINITY;
+    lsm_copy(self->gram, self->factor);
+    for (size_t k = 0; k < rank; k++) {
+        LSM_AT(self->factor, k, k) += 1 / gamma;
+    }
+    LSM_TRY(lsm_cholesky_large(job, self->factor, &definite));
+    if (!definite) {
+        goto out;
+    }
+    memcpy(w, self->target, rank * sizeof *w);
+    lsm_solve_left(job, self->factor, LSM_AS_IS, as_column(self, w));
+    fit->penalised = fmax(floor, self->squares - lsm_dot(rank, w, w));
+    lsm_solve_left(job, self->factor, LSM_TRANSPOSED, as_column(self, w));
+    fit->rss = fmax(floor, fit->penalised - lsm_dot(rank, w, w) / gamma);
+    memcpy(self->alpha, w, rank * sizeof *w);
+    lsm_solve_left(job, self->basis.factor, LSM_TRANSPOSED, as_column(self, self->alpha));
+    self->intercept = self->level - lsm_dot(rank, self->mean, w);
+
+    LSM_TRY(lsm_job_for(job, lsm_pieces(rank, PIECE / 4), invert_panel, self));
+    const double trace = lsm_dot(rank * rank, self->root.values, self->root.values);
+    fit->df = fmax(1, 1 + (double)rank - trace / gamma);
+    fit->log_det = gamma * self->missed;
+    for (size_t k = 0; k < rank; k++) {
+        fit->log_det += log(gamma * lsm_square(LSM_AT(self->factor, k, k)));
+    }
+out:
+    return status;
+}
+
+static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
+{
+    (void)needs_df;
+    if (solve(&(lsm_job){.threads = 1}, (lsm_fixed *)fit, gamma) != LISSOM_OK) {
+        fit->rss = INFINITY;
+    }
+}
+
+/* Functions of the nodes, a piece of them a task. */
+typedef struct tabulation {
+    const lsm_fixed *fit;
+    size_t first;
+    lsm_matrix values;
+    bool spanned; /* the span, and not the features */
+} tabulation;
+
+static lissom_status tabulate_piece(const lsm_job *job, void *context, size_t task)
+{
+    const tabulation *work = context;
+    const lsm_fixed *self = work->fit;
+    const size_t count = lsm_min(PIECE, work->values.rows - task * PIECE), rank = self->fit.rank;
+    const lsm_matrix values = lsm_block(work->values, task * PIECE, 0, count, rank);
+
+    lsm_basis_rows(job, &self->basis,
+                   lsm_rows(self->fit.summary->nodes, work->first + task * PIECE, count), values);
+    if (work->spanned) {
+        double *ones = lsm_column(values, rank);
+        lsm_fill(count, 1, ones);
+        for (size_t k = 0; k < rank; k++) {
+            lsm_add_scaled(count, -self->mean[k], ones, lsm_column(values, k));
+        }
+        lsm_solve_right(job, self->factor, LSM_TRANSPOSED, values);
+    }
+    return lsm_job_report(job, "fitting");
+}
+
+static lissom_status features(const lsm_job *job, const void *context, size_t first,
+                              lsm_matrix values)
+{
+    return lsm_job_for(job, lsm_pieces(values.rows, PIECE), tabulate_piece,
+                       &(tabulation){context, first, values, false});
+}
+
+static lissom_status span(const lsm_job *job, const void *context, size_t first, lsm_matrix values)
+{
+    return lsm_job_for(job, lsm_pieces(values.rows, PIECE), tabulate_piece,
+                       &(tabulation){context, first, values, true});
+}
+
+/*
+ * Unless they are NULL: the fit, and the prior variance that the basis misses, over sigma^2.
+ * `room` is left with the span at each point or, if `missed` is NULL, with the kernel.
+ */
+static void reach(const lsm_job *job, const lsm_fixed *self, lsm_matrix points, int slope,
+                  lsm_matrix room, double *values, double *missed)
+{
+    const lsm_basis *basis = &self->basis;
+
+    lsm_kernel_matrix(job, basis->kernel, basis->bandwidth, basis->landmarks, points, slope, room);
+    if (values != NULL) {
+        lsm_fill(points.rows, slope == LSM_NO_SLOPE ? self->intercept : 0, values);
+        lsm_apply(1, room, LSM_TRANSPOSED, self->alpha, 1, values);
+    }
+    if (missed == NULL) {
+        return;
+    }
+    lsm_solve_left(job, basis->factor, LSM_AS_IS, room);
+    for (size_t i = 0; i < points.rows; i++) {
+        double *phi = lsm_column(room, i);
+        const double prior = lsm_kernel_variance(basis->kernel, basis->bandwidth, points, i, slope);
+        missed[i] = self->fit.setting.gamma * fmax(0, prior - lsm_dot(basis->rank, phi, phi));
+        lsm_add_scaled(basis->rank, slope == LSM_NO_SLOPE ? -1 : 0, self->mean, phi);
+    }
+    lsm_solve_left(job, self->factor, LSM_AS_IS, room);
+}
+
+static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix points, int slope,
+                              const lsm_evaluation *out)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_fixed *self = (const lsm_fixed *)fit;
+    const size_t rank = fit->rank;
+    const bool has_rows = out->rows.values != NULL;
+    lsm_pool pool = {0};
+    const lsm_matrix room = lsm_matrix_new(&pool, rank, points.rows);
+    double *missed = has_rows ? LSM_NEW(&pool, double, points.rows) : NULL;
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    reach(job, self, points, slope, room, out->values, missed);
+    if (!has_rows) {
+        goto out;
+    }
+    lsm_copy(room, out->rows);
+    if (out->doubt != NULL) {
+        lsm_solve_left(job, self->factor, LSM_TRANSPOSED, room);
+    }
+    for (size_t i = 0; i < points.rows; i++) {
+        const double *divided = lsm_column(room, i);
+        LSM_AT(out->rows, rank, i) = (slope == LSM_NO_SLOPE) / fit->summary->weight;
+        if (out->doubt != NULL) {
+            out->doubt[i] = missed[i] + lsm_dot(rank, divided, divided) / fit->setting.gamma;
+        }
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+static lissom_status posterior_variance(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,
+                                        int slope, double *values, double *variance)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_pool pool = {0};
+    const lsm_matrix room = lsm_matrix_new(&pool, fit->rank, points.rows);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    reach(job, (const lsm_fixed *)fit, points, slope, room, values, variance);
+    for (size_t i = 0; i < points.rows; i++) {
+        variance[i] += (slope == LSM_NO_SLOPE) / fit->summary->weight +
+                       lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+typedef struct leveraging {
+    const lsm_fixed *fit;
+    lsm_matrix both; /* L times B's factor, so that one solve does the work of two */
+    double *centre;  /* L times the mean */
+    double *fitted, *leverage;
+} leveraging;
+
+static lissom_status leverage_piece(const lsm_job *job, void *context, size_t task)
+{
+    lissom_status status = LISSOM_OK;
+    const leveraging *work = context;
+    const lsm_summary *summary = work->fit->fit.summary;
+    const size_t first = task * PIECE, count = lsm_min(PIECE, summary->points - first);
+    lsm_pool pool = {0};
+    const lsm_matrix room = lsm_matrix_new(&pool, work->both.rows, count);
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    LSM_TRY(lsm_job_report(job, "fitting"));
+    reach(job, work->fit, lsm_rows(summary->nodes, first, count), LSM_NO_SLOPE, room,
+          work->fitted + first, NULL);
+    for (size_t i = 0; i < count; i++) {
+        lsm_add_scaled(room.rows, -1, work->centre, lsm_column(room, i));
+    }
+    lsm_solve_left(job, work->both, LSM_AS_IS, room);
+    for (size_t i = 0; i < count; i++) {
+        work->leverage[first + i] =
+            1 / summary->weight + lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_fixed *self = (const lsm_fixed *)fit;
+    lsm_pool pool = {0};
+    leveraging work = {self, lsm_matrix_new(&pool, fit->rank, fit->rank),
+                       LSM_NEW(&pool, double, fit->rank), fitted, leverage};
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    lsm_multiply(job, 1, self->basis.factor, LSM_AS_IS, self->factor, LSM_AS_IS, 0, work.both);
+    lsm_apply(1, self->basis.factor, LSM_AS_IS, self->mean, 0, work.centre);
+    LSM_TRY(lsm_job_for(job, lsm_pieces(fit->summary->points, PIECE), leverage_piece, &work));
+out:
+    lsm_pool_free(&pool);
+    return status;
+}
+
+/* The span's Gram matrix has the eigenvalues of the smoother matrix. */
+static lissom_status finish(const lsm_job *job, lsm_fit *fit)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_fixed *self = (lsm_fixed *)fit;
+    const size_t rank = fit->rank;
+    const lsm_matrix gram = lsm_matrix_new(&self->pool, rank + 1, rank + 1);
+
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_job_report(job, "fitting"));
+    for (size_t k = 0; k < rank; k++) {
+        LSM_AT(gram, k, k) = 1;
+    }
+    lsm_add_square(job, -1 / fit->setting.gamma, self->root, LSM_AS_IS,
+                   lsm_block(gram, 0, 0, rank, rank));
+    lsm_mirror(gram);
+    fit->df_squared = 1 + lsm_dot(gram.rows * gram.rows, gram.values, gram.values);
+    LSM_AT(gram, rank, rank) = fit->summary->weight;
+    fit->span_size = rank + 1;
+    fit->span_gram = gram;
+out:
+    return status;
+}
+
+static const lsm_fit_methods methods = {.close = close_fit,
+                                        .set_gamma = set_gamma,
+                                        .at_nodes = at_nodes,
+                                        .reml_derivatives = lsm_fixed_derivatives,
+                                        .finish = finish,
+                                        .evaluate = evaluate,
+                                        .variance = posterior_variance,
+                                        .span = span};
+
+/* Take the products of [features, 1, response] about their means. */
+static void centre(lsm_fixed *self, lsm_matrix products)
+{
+    const lsm_summary *summary = self->fit.summary;
+    const size_t rank = self->fit.rank;
+    double kept = 0;
+
+    for (size_t k = 0; k < rank; k++) {
+        kept += LSM_AT(products, k, k);
+        /* Above the diagonal, L holds only rounding. */
+        lsm_fill(k, 0, lsm_column(self->basis.factor, k));
+    }
+    self->missed = fmax(0, summary->weight - kept);
+    self->squares =
+        lsm_ridge_centre(products, summary->leftover, self->mean, self->target, &self->level);
+    self->gram = lsm_block(products, 0, 0, rank, rank);
+}
+
+lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
+                                   const lsm_summary *summary, const lsm_setting *setting,
+                                   size_t max_rank, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_fixed *self = LSM_NEW_OWNER(lsm_fixed);
+
+    *fit = (lsm_fit *)self;
+    if (self == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    self->fit = (lsm_fit){
+        .methods = &methods, .summary = summary, .setting = *setting, .approximate = true};
+    const lsm_matrix candidates =
+        lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_basis_draw(job, kernel, self->fit.setting.bandwidth, candidates,
+                           SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
+
+    const size_t rank = self->fit.rank = self->basis.rank;
+    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
+    self->factor = lsm_matrix_new(&self->pool, rank, rank);
+    self->root = lsm_matrix_new(&self->pool, rank, rank);
+    self->mean = LSM_NEW(&self->pool, double, rank);
+    self->target = LSM_NEW(&self->pool, double, rank);
+    self->coefficients = LSM_NEW(&self->pool, double, rank);
+    self->alpha = LSM_NEW(&self->pool, double, rank);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_summary_gram(job, summary, (lsm_stage){features, self}, (lsm_stage){0}, products));
+    centre(self, products);
+    LSM_TRY(solve(job, self, setting->gamma));
+out:
+    return status;
+}

@@ -1,0 +1,32 @@
+/*
+ * The inside of a fixed-size fit.
+ *
+ * With L the factor of the landmarks' kernel matrix, the features are phi(x) = L^-1 k(x). G is
+ * their Gram matrix about their mean, B = G + I / gamma, and w are the ridge's coefficients.
+ */
+#ifndef LISSOM_SMOOTHER_LSSVM_FIXED_H
+#define LISSOM_SMOOTHER_LSSVM_FIXED_H
+
+#include "kernel/basis.h"
+#include "smoother/smoother.h"
+
+typedef struct lsm_fixed {
+    lsm_fit fit;
+    lsm_pool pool;
+    lsm_basis basis;
+    lsm_matrix gram;       /* G, in the lower triangle */
+    double *mean, *target; /* the features' mean, and their centred products with the response */
+    double level, squares; /* the response's mean, and its sum of squares about that */
+    double missed;         /* the weighted sum over the rows of the prior variance left out */
+
+    /* For the gamma solved last. */
+    lsm_matrix factor;    /* of B */
+    lsm_matrix root;      /* the inverse of that factor */
+    double *coefficients; /* w */
+    double *alpha;        /* L'^-1 w: the fit is intercept + alpha . k(x) */
+    double intercept;
+} lsm_fixed;
+
+lissom_status lsm_fixed_derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out);
+
+#endif
