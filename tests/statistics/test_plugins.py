@@ -1,6 +1,5 @@
 """The example plug-in against its dense definition, and the rows l(x) of every smoother."""
 
-import ctypes
 import subprocess
 from pathlib import Path
 
@@ -38,14 +37,6 @@ def dense_rows(x, w, h, at):
     return splines(np.ravel(at)) @ np.linalg.solve(system, b.T * w)
 
 
-def rows_of(model, x, y, w, at=None):
-    rows = np.empty((len(x if at is None else at), len(x)))
-    with library.data_of(x, y, w) as data, library.data_of(at) as points:
-        room = ctypes.c_void_p(rows.ctypes.data)
-        library.call("model_rows", model.handle, data, points, None, room)
-    return rows
-
-
 def test_the_spline_is_its_definition_with_ties_and_weights(pspline):
     x, y, w = sample(300, decimals=1)
     model = library.fit(x, y, w, smoother=pspline, bandwidth=0.4, tune="loo")
@@ -59,7 +50,7 @@ def test_the_spline_is_its_definition_with_ties_and_weights(pspline):
     assert model.summary["sigma"] == pytest.approx(sigma)
     loo = np.mean(w * (errors / (1 - np.diag(hat))) ** 2)
     assert model.summary["criterion"]["value"] == pytest.approx(loo)
-    assert rows_of(model, x, y, w) == pytest.approx(hat, abs=1e-10)
+    assert model.matrix(x, y, w) == pytest.approx(hat, abs=1e-10)
 
 
 def test_tuning_finds_the_least_gcv(pspline):
@@ -79,7 +70,7 @@ def test_many_rows_are_binned_and_reload_to_the_bit(pspline):
     curve = model.curve(grid=30)
     assert "approximation" in model.summary
     assert np.all(abs(curve["fit"] - dense_rows(x, w, 0.3, curve["x"]) @ y) < 0.05 * curve["se"])
-    assert rows_of(model, x, y, w, curve["x"]) @ y == pytest.approx(curve["fit"], abs=1e-8)
+    assert model.matrix(x, y, w, curve["x"]) @ y == pytest.approx(curve["fit"], abs=1e-8)
     again = library.load(model.save(), smoother=pspline, threads=1).curve(grid=30)
     np.testing.assert_equal(again, curve)
 
@@ -88,7 +79,7 @@ def test_an_unsupported_place_has_no_value_and_no_row(pspline):
     x, y, w = sample(100)
     model, at = library.fit(x, y, w, smoother=pspline), [19, 25, np.nan]
     assert list(np.isnan(model.curve(at)["fit"])) == [True, False, True]
-    assert list(np.isnan(rows_of(model, x, y, w, at)).sum(axis=1)) == [100, 0, 100]
+    assert list(np.isnan(model.matrix(x, y, w, at)).sum(axis=1)) == [100, 0, 100]
 
 
 def test_a_saved_model_loads_no_code_by_itself(pspline):
@@ -145,10 +136,10 @@ def test_rows_give_the_fit_of_any_response(count, inputs, options):
 def test_rows_need_the_fitted_data_in_any_order():
     x, y, w = sample(60)
     model = library.fit(x, y, w)
-    backwards = rows_of(model, x[::-1], y[::-1], w[::-1])
-    assert backwards[::-1, ::-1] == pytest.approx(rows_of(model, x, y, w), abs=1e-12)
+    backwards = model.matrix(x[::-1], y[::-1], w[::-1])
+    assert backwards[::-1, ::-1] == pytest.approx(model.matrix(x, y, w), abs=1e-12)
     with pytest.raises(library.Refused, match="not the inputs and weights"):
-        rows_of(model, x, y, None)
+        model.matrix(x, y, None)
 
 
 def test_the_slope_is_that_of_the_spline_up_to_both_ends(pspline):
@@ -178,7 +169,7 @@ def test_rows_give_the_fit_of_a_local_smoother(count, inputs, options):
     model = library.fit(x, y, w, bandwidth=2.5, variance="constant", **options)
     at = np.random.default_rng(0).uniform(21, 29, (20, inputs))
     fit = model.curve(at, interval="none")["fit"]
-    assert rows_of(model, x, y, w, at) @ y == pytest.approx(fit, abs=1e-5)
+    assert model.matrix(x, y, w, at) @ y == pytest.approx(fit, abs=1e-5)
 
 
 def test_a_plug_in_is_cross_validated_and_annealed(pspline):

@@ -1,6 +1,7 @@
 """The C library through ctypes: its prototypes, its handles, and how it is called."""
 
 import ctypes
+import os
 import threading
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_ssize_t, c_void_p
 from functools import partial
@@ -16,6 +17,9 @@ Array = NDArray[np.float64]
 
 OK, NUMERIC, MEMORY, CANCELLED = 0, 4, 5, 6
 NO_ROW = c_size_t(-1).value
+
+# The tests of a checkout name the library that it has built.
+_PATH = os.environ.get("LISSOM_LIBRARY") or str(Path(__file__).with_name("liblissom.so"))
 
 
 class Error(ctypes.Structure):
@@ -96,7 +100,7 @@ _LONG: _Prototypes = {
 
 
 def _declare(loader: type[ctypes.CDLL], prototypes: _Prototypes) -> dict[str, Any]:
-    library = loader(str(Path(__file__).with_name("liblissom.so")))
+    library = loader(_PATH)
     functions = {name: library[f"lissom_{name}"] for name in prototypes}
     for name, (result, *arguments) in prototypes.items():
         functions[name].restype, functions[name].argtypes = result, arguments

@@ -91,8 +91,8 @@ class Model:
         return cls._make("fit", rows.view(), values=options)
 
     @classmethod
-    def load(cls, text: bytes, smoother: object) -> Self:
-        return cls._make("model_load", text, len(text), values={"smoother": smoother})
+    def load(cls, text: bytes, smoother: object, **options: object) -> Self:
+        return cls._make("model_load", text, len(text), values={"smoother": smoother, **options})
 
     def save(self) -> bytes:
         return _make_text("model_save", self._handle)
