@@ -126,7 +126,7 @@ def test_rows_give_the_fit_of_any_response(count, inputs, options):
     y[3], w[7], x[11, 0] = np.nan, 0, np.nan
     options = {"bandwidth": 1.5, "gamma": 2} | options
     at = np.random.default_rng(0).uniform(21, 29, (70, inputs))
-    rows = rows_of(library.fit(x, y, w, **options), x, y, w, at)
+    rows = library.fit(x, y, w, **options).matrix(x, y, w, at)
     other = y + np.cos(np.arange(count)) + np.nan_to_num(x[:, 0])
     fit = library.fit(x, other, w, **options).curve(at, interval="none")["fit"]
     assert not rows[:, [3, 7, 11]].any()

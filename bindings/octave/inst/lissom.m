@@ -25,12 +25,20 @@ function model = lissom(X, y, varargin)
 if nargin < 2
   error('lissom:usage', 'lissom needs X and Y');
 end
-[own, options] = split_options(varargin, struct('weights', [], 'by', [], 'names', [], ...
-                                                'response', [], 'by_name', [], 'time', [], ...
-                                                'smoother', []));
-data = make_data(X, y, own);
-[plugin, options] = choose_plugin(own.smoother, options);
-[model, saved] = lissom_mex('fit', [], gateway_plugin(plugin), options, data, []);
+plugin = [];
+guarded = [];
+options = {};
+if nargin == 2
+  data = make_data(X, y);
+else
+  [own, options] = split_options(varargin, struct('weights', [], 'by', [], 'names', [], ...
+                                                  'response', [], 'by_name', [], 'time', [], ...
+                                                  'smoother', []));
+  data = make_data(X, y, own);
+  [plugin, options] = choose_plugin(own.smoother, options);
+  guarded = gateway_plugin(plugin);
+end
+[model, saved] = lissom_mex('fit', [], guarded, options, data, []);
 model.saved = saved;
 model.plugin = plugin;
 model.data = data;

@@ -22,8 +22,13 @@ else
 end
 first = 1 + ~isempty(model.labels);
 last = first + numel(model.names) - 1;
-band = cell2struct([{to_days([columns{first:last}], model.times)}, columns(last + 1:end)], ...
-                   [{'x'}, names(last + 1:end)], 2);
+columns{last} = [columns{first:last}];
+names{last} = 'x';
+kept = last:numel(names);
+band = cell2struct(columns(kept), names(kept), 2);
+if any(model.times)
+  band.x = to_days(band.x, model.times);
+end
 if first > 1
   band.group = group_labels(model, columns{1});
 end

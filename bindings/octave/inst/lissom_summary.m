@@ -6,6 +6,7 @@ function summary = lissom_summary(model, varargin)
 %
 %   See also lissom, lissom_band.
 narginchk(1, Inf);
+check_model(model);
 [~, options] = split_options(varargin, struct());
 if nargout > 0
   summary = jsondecode(ask('summary', model, options, [], []));

@@ -10,7 +10,7 @@ from matplotlib import pyplot
 ROOT = Path(__file__).resolve().parents[3]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/dask.md"])
 def test_python_blocks_run(page, sample, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     np.savetxt("data.csv", np.transpose(sample), delimiter=",", header="x,y", comments="")

@@ -1,6 +1,8 @@
 function varargout = ask(command, model, options, data, at)
-% Put a question about a model to the gateway.
-check_model(model);
-[varargout{1:nargout}] = lissom_mex(command, model.saved, gateway_plugin(model.plugin), ...
-                                    options, data, at);
+% Put a question about a model, which the caller has checked, to the gateway.
+plugin = model.plugin;
+if ~isempty(plugin)
+  plugin = gateway_plugin(plugin);
+end
+[varargout{1:nargout}] = lissom_mex(command, model.saved, plugin, options, data, at);
 end

@@ -2,6 +2,9 @@ function data = make_data(X, y, own)
 % Rows as the gateway reads them, from the arguments of lissom.
 [X, y] = as_rows(X, y);
 data = struct('x', X, 'y', y);
+if nargin == 2
+  return
+end
 if ~isempty(own.weights)
   data.weights = numbers(own.weights, 'weights');
 end

@@ -2,12 +2,19 @@ function [at, options] = read_points(model, given)
 % Split ([Xt,] name, value, ...) into points, marked as the model's inputs are, and options.
 check_model(model);
 at = [];
+options = given;
 if ~isempty(given) && ~ischar(given{1})
-  at = struct('x', to_seconds(as_points(given{1}, numel(model.names)), model.times), ...
-              'names', {model.names}, 'times', model.times);
-  given(1) = [];
+  at = struct('x', as_points(given{1}, numel(model.names)), 'names', {model.names}, ...
+              'times', model.times);
+  if any(model.times)
+    at.x = to_seconds(at.x, model.times);
+  end
+  options = given(2:end);
 end
-[own, options] = split_options(given, struct('by', []));
+if isempty(options)
+  return
+end
+[own, options] = split_options(options, struct('by', []));
 if ~isempty(own.by)
   if isempty(at) || isempty(model.labels)
     error('lissom:usage', '''by'' needs points and a grouped model');
