@@ -6,6 +6,9 @@
 
 #include "linalg/narrow.h"
 
+/* A spline on a series has this width. With a constant in its place every loop is unrolled. */
+enum { THIN = 8 };
+
 #define QUAD(pointer) (*(lsm_quad *)(pointer))
 
 double *lsm_banded_room(lsm_pool *pool, const lsm_banded *self, size_t width)
@@ -147,7 +150,9 @@ LSM_INLINE bool factorise(lsm_banded *self, size_t width)
 
 LSM_VECTORISED static bool factorise_any(lsm_banded *self)
 {
-    return self->width == LSM_NARROW ? factorise(self, LSM_NARROW) : factorise(self, self->width);
+    return self->width == LSM_NARROW ? factorise(self, LSM_NARROW)
+           : self->width == THIN     ? factorise(self, THIN)
+                                     : factorise(self, self->width);
 }
 
 bool lsm_banded_factorise(lsm_banded *self, double gamma)
@@ -156,17 +161,15 @@ bool lsm_banded_factorise(lsm_banded *self, double gamma)
     return factorise_any(self);
 }
 
-/* b = L'^-1 D^-1 b */
-LSM_INLINE void backward(const lsm_banded *self, size_t width, double *b)
+/* Entry j of b = L'^-1 D^-1 b, from those after it. */
+LSM_INLINE void substitute(const lsm_banded *self, size_t width, size_t j, double *b)
 {
-    for (size_t j = self->size; j-- > 0;) {
-        const double *column = self->factor + j * column_length(width);
-        double sum = b[j] * column[0];
-        for (size_t k = width - 1; k > 0; k--) {
-            sum -= column[k] * b[j + k];
-        }
-        b[j] = sum;
+    const double *column = self->factor + j * column_length(width);
+    double sum = b[j] * column[0];
+    for (size_t k = width - 1; k > 0; k--) {
+        sum -= column[k] * b[j + k];
     }
+    b[j] = sum;
 }
 
 /* Row j of the inverse: entry i, for |i - j| < width, is at [i - j]. */
@@ -175,16 +178,20 @@ LSM_INLINE double *inverse_row(const lsm_banded *self, size_t j)
     return self->inverse + (2 * j + 1) * self->width;
 }
 
-/* Four entries, from `i` on, of v times the block of the inverse that starts at `first`. */
+/* Up to four quads, from entry `i` on, of v times the block of the inverse from `first` on. */
 LSM_INLINE void block_times(const lsm_banded *self, size_t first, size_t count, const double *v,
-                            size_t i, double *image)
+                            size_t i, size_t quads, double *image)
 {
-    lsm_quad even = {0}, odd = {0};
+    lsm_quad even[4] = {{0}}, odd[4] = {{0}};
     for (size_t k = count; k > 0; k -= 2) {
-        odd += v[k - 1] * QUAD(inverse_row(self, first + k - 1) + i - (k - 1));
-        even += v[k - 2] * QUAD(inverse_row(self, first + k - 2) + i - (k - 2));
+        for (size_t q = 0; q < quads; q++) {
+            odd[q] += v[k - 1] * QUAD(inverse_row(self, first + k - 1) + i + 4 * q - (k - 1));
+            even[q] += v[k - 2] * QUAD(inverse_row(self, first + k - 2) + i + 4 * q - (k - 2));
+        }
     }
-    QUAD(image) = even + odd;
+    for (size_t q = 0; q < quads; q++) {
+        QUAD(image + i + 4 * q) = even[q] + odd[q];
+    }
 }
 
 /* Takahashi's recurrence. Gives the trace of A^-1 P. */
@@ -195,8 +202,15 @@ LSM_INLINE double invert(const lsm_banded *self, size_t width)
         const double *column = self->factor + j * column_length(width);
         double *row = inverse_row(self, j), image[LSM_WIDEST_BAND];
         const size_t count = lsm_min(width, 4 * lsm_pieces(self->size - j, 4));
-        for (size_t i = 0; i < count; i += 4) {
-            block_times(self, j + 1, count, column + 1, i, image + i);
+        size_t i = count;
+        for (; i >= 16; i -= 16) {
+            block_times(self, j + 1, count, column + 1, i - 16, 4, image);
+        }
+        for (; i >= 8; i -= 8) {
+            block_times(self, j + 1, count, column + 1, i - 8, 2, image);
+        }
+        if (i > 0) {
+            block_times(self, j + 1, count, column + 1, 0, 1, image);
         }
         row[0] = column[0] + short_dot(count, column + 1, image);
         trace += row[0] * (self->prior != NULL ? self->prior[j * width] : 1);
@@ -208,31 +222,26 @@ LSM_INLINE double invert(const lsm_banded *self, size_t width)
     return trace;
 }
 
-/* The same with the last three rows kept in registers, where memory would stall on each store. */
-LSM_INLINE double invert_narrow(const lsm_banded *self)
+/* The same a number at a time, since in a thin band each vector would wait on the last stores. */
+LSM_INLINE double invert_thin(const lsm_banded *self, size_t width)
 {
-    double trace = 0, first[3] = {0}, second[2] = {0}, third = 0;
+    double trace = 0;
     for (size_t j = self->size; j-- > 0;) {
-        const double *l = self->factor + j * column_length(LSM_NARROW);
-        const double one = -l[3] * first[2] - l[2] * first[1] - l[1] * first[0],
-                     two = -l[3] * second[1] - l[2] * second[0] - l[1] * first[1],
-                     three = -l[3] * third - l[2] * second[1] - l[1] * first[2];
-        const double row[] = {l[0] - l[3] * three - l[2] * two - l[1] * one, one, two, three};
-        for (size_t k = 0; k < LSM_NARROW; k++) {
-            inverse_row(self, j)[k] = *(inverse_row(self, j + k) - k) = row[k];
+        const double *column = self->factor + j * column_length(width);
+        double *row = self->inverse + (2 * j + 1) * width, diagonal = column[0], beside = 0;
+#pragma GCC unroll 8
+        for (size_t i = width - 1; i > 0; i--) {
+            double sum = 0;
+#pragma GCC unroll 8
+            for (size_t k = width - 1; k > 0; k--) {
+                sum -= column[k] * row[2 * width * lsm_min(i, k) + (i > k ? i - k : k - i)];
+            }
+            row[i] = row[2 * width * i - i] = sum;
+            diagonal -= column[i] * sum;
+            beside += self->prior != NULL ? sum * self->prior[j * width + i] : 0;
         }
-        if (self->prior != NULL) {
-            const double *prior = self->prior + j * LSM_NARROW;
-            trace += row[0] * prior[0] + 2 * (one * prior[1] + two * prior[2] + three * prior[3]);
-        } else {
-            trace += row[0];
-        }
-        third = second[0];
-        second[0] = first[0];
-        second[1] = first[1];
-        first[0] = row[0];
-        first[1] = one;
-        first[2] = two;
+        row[0] = diagonal;
+        trace += diagonal * (self->prior != NULL ? self->prior[j * width] : 1) + 2 * beside;
     }
     return trace;
 }
@@ -254,16 +263,16 @@ LSM_INLINE double roughness(const lsm_banded *self, size_t width, const double *
     return fmax(0, sum);
 }
 
-LSM_INLINE void solve(lsm_banded *self, size_t width)
+LSM_INLINE void solve(lsm_banded *self, size_t width, bool thin)
 {
-    for (size_t j = 0; j < self->size; j++) {
+    for (size_t j = self->size; j-- > 0;) {
         const double *own = self->factor + j * column_length(width) + width;
         self->mean[j] = own[SUMS];
         self->coefficients[j] = own[TARGET] - self->intercept * own[SUMS];
+        substitute(self, width, j, self->coefficients);
+        substitute(self, width, j, self->mean);
     }
-    backward(self, width, self->coefficients);
-    backward(self, width, self->mean);
-    const double trace = (width == LSM_NARROW ? invert_narrow(self) : invert(self, width)) +
+    const double trace = (thin ? invert_thin(self, width) : invert(self, width)) +
                          roughness(self, width, self->mean) / self->precision;
     self->df = fmax(1, 1 + (double)self->size - trace / self->gamma);
     self->rss = fmax(LSM_RESOLUTION * self->squares,
@@ -272,7 +281,9 @@ LSM_INLINE void solve(lsm_banded *self, size_t width)
 
 LSM_VECTORISED static void solve_any(lsm_banded *self)
 {
-    self->width == LSM_NARROW ? solve(self, LSM_NARROW) : solve(self, self->width);
+    self->width == LSM_NARROW ? solve(self, LSM_NARROW, true)
+    : self->width == THIN     ? solve(self, THIN, true)
+                              : solve(self, self->width, false);
 }
 
 void lsm_banded_solve(lsm_banded *self)
@@ -290,7 +301,9 @@ LSM_INLINE void divide(const lsm_banded *self, size_t width, size_t first, doubl
         }
         b[j] = sum;
     }
-    backward(self, width, b);
+    for (size_t j = self->size; j-- > 0;) {
+        substitute(self, width, j, b);
+    }
 }
 
 LSM_VECTORISED static void divide_any(const lsm_banded *self, size_t first, double *b)

@@ -235,13 +235,16 @@ lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
         runs.tally = merged;
         lsm_series_merge(&runs, lsm_pieces(merged.points.count, RUN));
         LSM_TRY(estimate(job, frame, curve, false, &runs));
+        /* A curve that interpolates these runs leaves no noise to be seen in longer ones. */
+        if (runs.df > 0.9 * (double)runs.tally.points.count) {
+            break;
+        }
         const double error =
             sqrt(4 * exp(2 * atanh(runs.tally.grain.rho)) / (double)runs.tally.points.count);
         /* A run's mean cannot vary more than its points do, unless the curve was taken for noise.
          */
         const double length = (double)self->tally.points.count / (double)runs.tally.points.count;
-        const bool interpolated = runs.df > 0.9 * (double)runs.tally.points.count;
-        if (!interpolated && log(runs.long_run / self->long_run) > 0.15 + error &&
+        if (log(runs.long_run / self->long_run) > 0.15 + error &&
             runs.variance < 1.2 * length * self->variance) {
             const double evidence = fmax(self->evidence, runs.evidence);
             lsm_tally_free(&self->tally);
