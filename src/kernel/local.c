@@ -2,6 +2,8 @@
 
 #include "base/vector.h"
 
+#include <string.h>
+
 size_t lsm_next_group(const lsm_summary *summary, size_t *point, size_t *cell, size_t *count)
 {
     const size_t cell_node = summary->points + *cell * LSM_ORDER;
@@ -16,71 +18,119 @@ size_t lsm_next_group(const lsm_summary *summary, size_t *point, size_t *cell, s
     return cell_node;
 }
 
-/* Add `count` whitened observations, each with `width` features from `first` on. */
-static inline __attribute__((always_inline)) void observe(lsm_banded *system, size_t width,
-                                                          size_t first, size_t count,
-                                                          const double *restrict white,
-                                                          const double *one, const double *response)
+/* Whitened observations of the same features. A quad of zeros follows each one's. */
+typedef struct observations {
+    double white[LSM_ORDER][LSM_WIDEST_BAND + 4];
+    double one[LSM_ORDER], response[LSM_ORDER];
+} observations;
+
+/* Add the first `count` of them, whose features start at `first`. */
+LSM_INLINE void observe(lsm_banded *system, size_t width, size_t first, size_t count,
+                        const observations *restrict seen)
 {
-    for (size_t k = 0; k < width; k++) {
-        double *restrict column = system->gram + (first + k) * width;
-        double own[LSM_ORDER], sums = 0, target = 0;
+    double *gram = system->gram + first * width;
+    for (size_t k = 0; k < width; k += 4) {
+        lsm_quad sums = {0}, target = {0};
         for (size_t i = 0; i < count; i++) {
-            own[i] = white[i * width + k];
-            sums += own[i] * one[i];
-            target += own[i] * response[i];
+            sums += seen->one[i] * *(const lsm_quad *)(seen->white[i] + k);
+            target += seen->response[i] * *(const lsm_quad *)(seen->white[i] + k);
         }
-        system->sums[first + k] += sums;
-        system->target[first + k] += target;
-#pragma omp simd
-        for (size_t below = 0; below < width - k; below++) {
-            double sum = 0;
+        *(lsm_quad *)(system->sums + first + k) += sums;
+        *(lsm_quad *)(system->target + first + k) += target;
+    }
+    for (size_t k = 0; k < width; k++, gram += width) {
+        double own[LSM_ORDER];
+        for (size_t i = 0; i < count; i++) {
+            own[i] = seen->white[i][k];
+        }
+        for (size_t below = 0; below < width - k; below += 4) {
+            lsm_quad sum = *(lsm_quad *)(gram + below);
             for (size_t i = 0; i < count; i++) {
-                sum += own[i] * white[i * width + k + below];
+                sum += own[i] * *(const lsm_quad *)(seen->white[i] + k + below);
             }
-            column[below] += sum;
+            *(lsm_quad *)(gram + below) = sum;
         }
+    }
+}
+
+/* In a series a point's observation also touches the features of the point before. */
+LSM_INLINE size_t first_touched(const lsm_summary *summary, const lsm_local_design *design,
+                                size_t point)
+{
+    return design->first[summary->carry != NULL && summary->carry[point] != 0 ? point - 1 : point];
+}
+
+LSM_INLINE void whiten_point(const lsm_summary *summary, const lsm_local_design *design,
+                             size_t width, size_t point, double *white)
+{
+    const double carry = summary->carry != NULL ? summary->carry[point] : 0;
+    const double scale = carry != 0 ? 1 / sqrt(1 - carry * carry) : 1;
+    const double *values = lsm_column(design->values, point);
+    const size_t own = design->values.rows;
+    double *shifted = white + design->first[point] - first_touched(summary, design, point);
+
+    for (size_t k = 0; k < width; k += 4) {
+        *(lsm_quad *)(white + k) = (lsm_quad){0};
+    }
+    for (size_t k = 0; k < own; k += 4) {
+        *(lsm_quad *)(shifted + k) =
+            scale * summary->roots[point] * *(const lsm_quad *)(values + k);
+    }
+    for (size_t k = 0; carry != 0 && k < own; k += 4) {
+        *(lsm_quad *)(white + k) -=
+            scale * carry * summary->roots[point - 1] * *(const lsm_quad *)(values - own + k);
+    }
+}
+
+/* Neighbours that touch the same features are added together, up to a cell's worth. */
+LSM_INLINE void gather_points(const lsm_summary *summary, const lsm_local_design *design,
+                              size_t width, observations *seen, lsm_banded *system)
+{
+    for (size_t point = 0; point < summary->points;) {
+        const size_t first = first_touched(summary, design, point);
+        size_t count = 1;
+        while (count < LSM_ORDER && point + count < summary->points &&
+               first_touched(summary, design, point + count) == first) {
+            count++;
+        }
+        count = count == LSM_ORDER ? count : count >= 4 ? 4 : count >= 2 ? 2 : 1;
+        for (size_t i = 0; i < count; i++, point++) {
+            whiten_point(summary, design, width, point, seen->white[i]);
+            seen->one[i] = summary->one[point];
+            seen->response[i] = summary->response[point];
+        }
+        count == 1   ? observe(system, width, first, 1, seen)
+        : count == 2 ? observe(system, width, first, 2, seen)
+        : count == 4 ? observe(system, width, first, 4, seen)
+                     : observe(system, width, first, LSM_ORDER, seen);
     }
 }
 
 LSM_VECTORISED static void gather(const lsm_summary *summary, const lsm_local_design *design,
                                   lsm_banded *system)
 {
-    const size_t width = system->width, own = design->values.rows;
-    double white[LSM_ORDER * LSM_WIDEST_BAND];
+    const size_t width = system->width;
+    observations seen;
 
-    for (size_t node = 0; node < summary->points; node++) {
-        const double carry = summary->carry != NULL ? summary->carry[node] : 0;
-        const double scale = carry != 0 ? 1 / sqrt(1 - carry * carry) : 1;
-        const size_t first = design->first[carry != 0 ? node - 1 : node];
-        for (size_t k = 0; k < width; k++) {
-            white[k] = 0;
-        }
-        for (size_t k = 0; k < own; k++) {
-            white[design->first[node] - first + k] =
-                scale * summary->roots[node] * LSM_AT(design->values, k, node);
-        }
-        for (size_t k = 0; carry != 0 && k < own; k++) {
-            white[k] -=
-                scale * carry * summary->roots[node - 1] * LSM_AT(design->values, k, node - 1);
-        }
-        observe(system, width, first, 1, white, summary->one + node, summary->response + node);
+    for (size_t i = 0; i < LSM_ORDER; i++) {
+        *(lsm_quad *)(seen.white[i] + width) = (lsm_quad){0};
     }
+    gather_points(summary, design, width, &seen, system);
     for (size_t node = summary->points; node < summary->nodes.rows; node += LSM_ORDER) {
         const double *values = lsm_column(design->values, node);
         const double *block = lsm_column(summary->blocks, node - summary->points);
-        for (size_t i = 0; i < LSM_ORDER; i++) {
-#pragma omp simd
-            for (size_t k = 0; k < width; k++) {
-                double sum = 0;
+        for (size_t k = 0; k < width; k += 4) {
+            for (size_t i = 0; i < LSM_ORDER; i++) {
+                lsm_quad sum = {0};
                 for (size_t a = 0; a < LSM_ORDER; a++) {
-                    sum += block[a * LSM_ORDER + i] * values[a * width + k];
+                    sum += block[a * LSM_ORDER + i] * *(const lsm_quad *)(values + a * width + k);
                 }
-                white[i * width + k] = sum;
+                *(lsm_quad *)(seen.white[i] + k) = sum;
             }
         }
-        observe(system, width, design->first[node], LSM_ORDER, white, summary->one + node,
-                summary->response + node);
+        memcpy(seen.one, summary->one + node, sizeof seen.one);
+        memcpy(seen.response, summary->response + node, sizeof seen.response);
+        observe(system, width, design->first[node], LSM_ORDER, &seen);
     }
 }
 
@@ -157,7 +207,6 @@ lissom_status lsm_local_gather(const lsm_job *job, lsm_pool *pool, const lsm_loc
     lissom_status status = LISSOM_OK;
     const size_t nodes = summary->nodes.rows;
 
-    /* In a series each observation also touches the features of the point before. */
     size_t stride = 0;
     for (size_t node = 1; summary->carry != NULL && node < nodes; node++) {
         stride = lsm_max(stride, design->first[node] - design->first[node - 1]);

@@ -15,7 +15,7 @@ typedef struct lsm_dear_curve {
     double least_se;  /* stands for the standard error where that is smaller, or is not found */
 } lsm_dear_curve;
 
-/* As curve->evaluate: exactly for few points, and else to 0.002 standard errors. */
+/* As curve->evaluate: exactly for few points, and else to about 0.002 standard errors. */
 lissom_status lsm_panels_evaluate(const lsm_job *job, const lsm_dear_curve *curve,
                                   lsm_matrix points, lsm_matrix found);
 

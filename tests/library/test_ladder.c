@@ -51,8 +51,30 @@ static void each_rung_is_a_factorisation(void **state)
     }
 }
 
+/* The trace from the band of the inverse, against the slope of the determinant. */
+static void both_ways_give_the_same_df(void **state)
+{
+    (void)state;
+    for (size_t width = 4; width <= 36; width += 4) {
+        for (size_t size = width; size < 200; size += 101) {
+            lsm_pool pool = {0};
+            lsm_banded system = simulate_system(&pool, size, width, size > width);
+            const lsm_ladder ladder = {.gamma = {1e-3, 0.1, 1, 100}};
+            double df[LSM_RUNGS];
+            lsm_ladder_df(&system, &ladder, df);
+            for (size_t rung = 0; rung < LSM_RUNGS; rung++) {
+                assert_true(lsm_banded_factorise(&system, ladder.gamma[rung]));
+                lsm_banded_solve(&system);
+                assert_near(df[rung], system.df, 1e-4 * system.df);
+            }
+            lsm_pool_free(&pool);
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_rung_is_a_factorisation)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_rung_is_a_factorisation),
+                                       cmocka_unit_test(both_ways_give_the_same_df)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,56 @@
+#include "support.h"
+
+#include "base/vector.h"
+
+#include <string.h>
+
+static int compare(const void *first, const void *second)
+{
+    const double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+enum { PATTERNS = 7, MOST = 3000 };
+
+static double value_in(size_t pattern, size_t i, size_t count)
+{
+    const double place = (double)i, noise = sin(place * place);
+    const double values[PATTERNS] = {noise,
+                                     place,
+                                     -place,
+                                     round(2 * noise),
+                                     1,
+                                     fabs(place - (double)count / 2),
+                                     fabs(noise) > 0.5 ? noise * INFINITY : noise};
+    return values[pattern];
+}
+
+static void order_is_that_of_qsort(void **state)
+{
+    static double given[MOST], sorted[MOST], x[MOST];
+    (void)state;
+    for (size_t count = 1; count <= MOST; count += 1 + count / 8) {
+        const size_t bytes = count * sizeof *x;
+        for (size_t pattern = 0; pattern < PATTERNS; pattern++) {
+            for (size_t i = 0; i < count; i++) {
+                given[i] = sorted[i] = value_in(pattern, i, count);
+            }
+            qsort(sorted, count, sizeof *sorted, compare);
+            lsm_sort(count, memcpy(x, given, bytes));
+            for (size_t i = 0; i < count; i++) {
+                assert_true(x[i] == sorted[i]);
+            }
+            for (size_t rank = 0; rank < count; rank += 1 + count / 5) {
+                assert_true(lsm_select(count, memcpy(x, given, bytes), rank) == sorted[rank]);
+            }
+            const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+            assert_true(isnan(median) || lsm_median(count, memcpy(x, given, bytes)) == median);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(order_is_that_of_qsort)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
