@@ -1,7 +1,7 @@
 /* Tallies of points that stand for fine bins, for methods that need true rows with weights. */
 #include "base/index.h"
 #include "base/vector.h"
-#include "sample/tally.h"
+#include "sample/summary.h"
 
 /* While a bin fills, its point holds the sums of w y, w y^2 and w x. */
 static bool start(const void *shape, size_t inputs, lsm_answer *self)
@@ -73,4 +73,11 @@ lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_t
 out:
     lsm_answer_free(&answer);
     return status;
+}
+
+double lsm_noise_share(const lsm_summary *bins, double rss, double df)
+{
+    const double between = (double)bins->points - df, within = bins->rows - (double)bins->points;
+    const double share = (rss - bins->leftover) / between / (bins->leftover / within);
+    return share >= 0 && share < 0.97 - 3 * sqrt(2 / between + 2 / within) ? share : 1;
 }

@@ -132,6 +132,11 @@ const lsm_sample *lsm_store_sample(const lsm_store *self)
     return self->sample.data != NULL ? &self->sample : NULL;
 }
 
+const lsm_summary *lsm_store_only(const lsm_store *self)
+{
+    return self->only;
+}
+
 const lsm_summary *lsm_store_exact(const lsm_store *self)
 {
     if (self->only != NULL) {

@@ -37,6 +37,9 @@ const lsm_frame *lsm_store_frame(const lsm_store *self);
 /* NULL when there are no rows behind the store. */
 const lsm_sample *lsm_store_sample(const lsm_store *self);
 
+/* The summary that answers every request; NULL for most stores. */
+const lsm_summary *lsm_store_only(const lsm_store *self);
+
 /* A point for each distinct x; NULL if there are too many and cells can serve. */
 const lsm_summary *lsm_store_exact(const lsm_store *self);
 

@@ -47,6 +47,12 @@ lissom_status lsm_summary_whiten(const lsm_job *job, const lsm_summary *self, ls
 lissom_status lsm_summary_total(const lsm_job *job, const lsm_summary *self, const double *f,
                                 double *total);
 
+/*
+ * The scatter within bins is noise and trend. This is the noise's share of it, by the residuals
+ * that a fit leaves at the bins; 1 unless it is clearly less.
+ */
+double lsm_noise_share(const lsm_summary *bins, double rss, double df);
+
 /* Some functions, evaluated at the nodes from `first` on: a row a node, a column a function. */
 typedef lissom_status (*lsm_functions)(const lsm_job *job, const void *context, size_t first,
                                        lsm_matrix values);

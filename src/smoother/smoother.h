@@ -142,6 +142,9 @@ struct lsm_smoother {
     bool (*own_bandwidths)(const lsm_spec *spec, const lsm_frame *frame, bool gamma_is_fixed,
                            double *bandwidth);
 
+    /* In bandwidths: the widest bins that a search may take for the rows, or 0. May be NULL. */
+    double (*widest_bin)(const lsm_spec *spec, size_t inputs);
+
     /* On failure `*fit` is NULL or still has to be closed. */
     lissom_status (*open)(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
                           const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit);

@@ -92,7 +92,11 @@ static lissom_status find_finer(const lsm_job *job, const scan *self, double log
             lsm_f_tail(fmin(ratio, 1e9), extra, left) < 1e-6 &&
             (ratio - 1) * sqrt(extra) > strongest) {
             strongest = (ratio - 1) * sqrt(extra);
-            *target = log(multiple / 8);
+            /* Bins show that there is finer structure, but not how fine. */
+            *target =
+                cells->tally->grain.form == LSM_BINS
+                    ? -log(ldexp(lsm_axis_spread(self->frame->input), cells->tally->grain.level[0]))
+                    : log(multiple / 8);
         }
         if (cells->rank << inputs > MAX_TEST_RANK || cells->nodes.rows == cells->points) {
             break;

@@ -152,6 +152,9 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     if (tuning->scoring.criterion->solve != NULL) {
         return follow_formula(job, tuning, narrowest, best);
     }
+    if (lsm_bins_serve(tuning)) {
+        return lsm_tune_on_bins(job, tuning, best);
+    }
     if (tuning->scoring.criterion->start != NULL) {
         return tuning->anneal
                    ? lsm_anneal(job, tuning, narrowest, best)

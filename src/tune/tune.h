@@ -123,6 +123,10 @@ lissom_status lsm_look_around(const lsm_job *job, const lsm_tuning *tuning, cons
 lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                          lsm_candidate *best);
 
+/* Whether the whole search can be made on bins, and that search. */
+bool lsm_bins_serve(const lsm_tuning *tuning);
+lissom_status lsm_tune_on_bins(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
+
 /* Where most rows are copies, a store that counts each set once; otherwise NULL. */
 lissom_status lsm_without_copies(const lsm_job *job, const lsm_store *store, lsm_store **single);
 

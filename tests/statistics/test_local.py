@@ -85,6 +85,33 @@ def test_many_rows_match_and_survive_saving(inputs, degree, kernel, h):
     assert all(np.array_equal(curve[name], again[name]) for name in ("fit", "se"))
 
 
+@pytest.mark.parametrize(
+    ("rows", "inputs", "degree", "h", "limit"),
+    [(8000, 2, 1, 0.03, 0.01), (8000, 2, 3, 0.04, 0.01), (8000, 3, 1, 0.1, 0.01)]
+    + [(40000, 2, 1, 0.03, 0.3), (40000, 3, 0, 0.13, 0.5)],
+)
+def test_a_narrow_window_in_several_inputs_is_within_its_se(rows, inputs, degree, h, limit):
+    x, y = dense.sample(5, rows, inputs)
+    at = (x[:20] + x[20:40]) / 2
+    model = local(x, y, degree=degree, bandwidth=h)
+    curve, exact = model.curve(at, **TEXTBOOK), local_rows(x, at, h, degree, "gauss")
+    assert "approximated" in model.text
+    assert np.all(np.abs(curve["fit"] - exact @ y) < limit * curve["se"])
+    norms = np.linalg.norm(exact, axis=1)
+    assert curve["se"] / model.summary["sigma"] == pytest.approx(norms, rel=0.02)
+    again = load(model.save(), threads=1).curve(at, **TEXTBOOK)
+    assert all(np.array_equal(curve[name], again[name]) for name in ("fit", "se"))
+
+
+def test_the_trend_within_bins_is_not_taken_for_noise():
+    random = np.random.default_rng(3)
+    x = random.random((6000, 2))
+    y = np.sin(3 * x[:, 0]) * np.cos(4 * x[:, 1]) + random.normal(0, 0.03, len(x))
+    level, steep = (local(x, y + slope * x[:, 0]).summary for slope in (0, 40))
+    assert steep["bandwidth"] == pytest.approx(level["bandwidth"], rel=0.1)
+    assert steep["sigma"] == pytest.approx(0.03, rel=0.04)
+
+
 def test_thin_tails_of_two_inputs_are_exact():
     rng = np.random.default_rng(3)
     x, y = rng.lognormal(0, 1, (2500, 2)), rng.normal(0, 1, 2500)

@@ -332,8 +332,7 @@ lissom_status lsm_moment_field(const lsm_job *job, lsm_pool *pool, const lsm_sou
     lissom_status status = LISSOM_OK;
     const size_t inputs = sources->basis.inputs, nodes = sources->summary->nodes.rows;
     /* Costs are in about nanoseconds. */
-    const double direct =
-        (double)nodes * lsm_nodes_in_reach(sources) * (1 + (double)sources->basis.products / 4);
+    const double direct = lsm_direct_cost(sources);
     const bool affordable = direct < 4e8;
     double share = exact ? (inputs == 1 ? 0.35 : 0.75) : (inputs == 1 ? 0.8 : 1.6);
 

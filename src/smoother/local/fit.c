@@ -19,6 +19,7 @@ static const double ISOLATED_SHARE = 0.05;
 /* One thread's window. */
 typedef struct place {
     const lsm_local_fit *fit;
+    const lsm_shortcut *shortcut; /* may be NULL */
     double x[LISSOM_MAX_INPUTS];
     size_t node; /* that x is, or LSM_ABSENT */
     lsm_sums_room room;
@@ -31,7 +32,8 @@ typedef struct place {
 static place place_new(lsm_pool *pool, const lsm_local_fit *fit)
 {
     const lsm_monomials *basis = &fit->sources.basis;
-    place self = {.fit = fit, .room = lsm_sums_room_new(pool, &fit->sources)};
+    place self = {
+        .fit = fit, .shortcut = fit->shortcut, .room = lsm_sums_room_new(pool, &fit->sources)};
     self.moments = lsm_moments_new(pool, basis);
     self.other = lsm_moments_new(pool, basis);
     self.system = lsm_local_system_new(pool, basis);
@@ -50,12 +52,12 @@ static double solve_at(place *self, lsm_matrix points, size_t i, bool is_node)
         self->x[j] = LSM_AT(points, i, j);
     }
     self->node = is_node ? i : LSM_ABSENT;
-    self->direct = fit->shortcut == NULL ||
-                   !fit->shortcut->sum(fit->shortcut, self->x, self->node, &self->moments);
+    self->direct = self->shortcut == NULL ||
+                   !self->shortcut->sum(self->shortcut, self->x, self->node, &self->moments);
     if (!self->direct) {
         lsm_local_solve(basis, &self->moments, &self->system);
-        self->direct = !(self->system.error <= fit->shortcut->tolerance) &&
-                       !(is_node && i >= fit->shortcut->own_nodes);
+        self->direct = !(self->system.error <= self->shortcut->tolerance) &&
+                       !(is_node && i >= self->shortcut->own_nodes);
     }
     if (self->direct) {
         lsm_sum_directly(&fit->sources, self->x, LSM_NO_SLOPE, &self->room, &self->moments);
@@ -156,6 +158,10 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
     place at = place_new(&pool, (const lsm_local_fit *)fit);
 
     LSM_TRY(lsm_pool_check(&pool, job));
+    if (at.shortcut != NULL && at.shortcut->alters_window &&
+        (slope != LSM_NO_SLOPE || out->rows.values != NULL)) {
+        at.shortcut = NULL;
+    }
     for (size_t i = 0; i < points.rows; i++) {
         double value = solve_at(&at, points, i, false);
         bool supported = isfinite(value) && is_supported(&at);
@@ -256,6 +262,13 @@ static lissom_status make_shortcut(const lsm_job *job, lsm_pool *pool, const lsm
 {
     const size_t inputs = sources->basis.inputs;
     *made = NULL;
+    if (self->meshed) {
+        const lissom_status status =
+            lsm_moment_mesh(job, pool, sources, squared, !self->tuning, made);
+        if (status != LISSOM_OK || *made != NULL) {
+            return status;
+        }
+    }
     if (sources->window->gaussian != NULL && inputs <= LSM_CELL_INPUTS) {
         return lsm_moment_field(job, pool, sources, squared, !self->tuning, made);
     }

@@ -12,6 +12,7 @@ typedef struct lsm_local_fit {
     const lsm_shortcut *shortcut; /* may be NULL */
     const lsm_shortcut *squared;  /* for K^2, if every window needs its variance; may be NULL */
     bool tuning;
+    bool meshed; /* a mesh may stand in for the window */
 
     /*
      * Priestley-Chao is of degree 0, with volumes for masses and this constant for a. Its weights

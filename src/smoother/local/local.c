@@ -5,7 +5,10 @@
 enum {
     MAX_DEGREE = 5,
     MAX_PRODUCTS = 20000,
-    FEW_POINTS = 128,     /* cells would save nothing */
+    FEW_POINTS = 400,     /* cells would save nothing */
+    SMOOTH_POINTS = 1000, /* they smooth away the kinks that a window's corners put in a score */
+    EXACT_RANK = 2000,    /* of a Gaussian window that is summed exactly, however many the rows */
+    UNBINNED_ROWS = 30000,
     ENOUGH_BINS = 2500,   /* to compare bandwidths on */
     MAX_REFINEMENTS = 10, /* of cells or bins */
     MAX_REFINED_NODES = 4096,
@@ -50,6 +53,17 @@ typedef struct request {
     lsm_sources sources; /* all but the summary and the masses */
     bool tuning, spaced;
 } request;
+
+/* Whether a mesh may stand in for the window. A window with corners needs many points for that. */
+static bool is_meshed(const request *asked, const lsm_summary *summary)
+{
+    const lsm_sources *sources = &asked->sources;
+    const bool binned = summary->tally->grain.form == LSM_BINS;
+    const bool smooth = sources->window->gaussian != NULL;
+    return lsm_mesh_serves(sources->window, sources->basis.inputs, sources->basis.degree) &&
+           !asked->spaced && summary->points == summary->nodes.rows && (asked->tuning || binned) &&
+           (smooth || (sources->basis.inputs > 1 && summary->points > SMOOTH_POINTS));
+}
 
 static double cell_width(const lsm_summary *summary, size_t j)
 {
@@ -123,7 +137,8 @@ static lissom_status open_on(const lsm_job *job, const request *asked, const lsm
         .fit = {.methods = &lsm_local_methods, .summary = summary, .setting = *asked->setting},
         .pool = pool,
         .sources = asked->sources,
-        .tuning = asked->tuning};
+        .tuning = asked->tuning,
+        .meshed = is_meshed(asked, summary)};
     *fit = &self->fit;
     const lsm_matrix masses = lsm_matrix_new(&self->pool, summary->nodes.rows, 2);
     LSM_TRY(lsm_monomials_list(job, &self->pool, basis->inputs, basis->degree, spare ? 4 : 0,
@@ -229,6 +244,52 @@ out:
     return status;
 }
 
+/* A Gaussian window needs about 1.7 / h + 4 functions along each input for six digits. */
+static bool is_narrow(const lsm_sources *sources)
+{
+    double rank = 1;
+    for (size_t j = 0; j < sources->basis.inputs; j++) {
+        rank *= 1.7 / sources->unit[j] + 4;
+    }
+    return rank > EXACT_RANK;
+}
+
+/*
+ * For a narrow Gaussian window in several inputs, whose cells cost far more than the rows. They are
+ * still needed where the noise is so slight that the trend within bins would add to it.
+ */
+static lissom_status open_on_fine_bins(const lsm_job *job, const request *asked, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = asked->sources.basis.inputs;
+    const bool few = lsm_store_frame(asked->store)->rows <= UNBINNED_ROWS;
+    const lsm_summary *summary = NULL;
+    double width[LSM_CELL_INPUTS];
+
+    for (size_t j = 0; j < inputs; j++) {
+        width[j] = few ? DISTINCT_WIDTH : asked->sources.unit[j] / (inputs == 2 ? 3 : 2);
+    }
+    LSM_TRY(lsm_store_points(job, asked->store, width, &summary));
+    /* A loaded model has kept only the summary on which its fit ended. */
+    if (summary->tally->grain.form == LSM_BINS) {
+        LSM_TRY(open_on(job, asked, summary, fit));
+    }
+    if (*fit == NULL || lsm_noise_share(summary, (*fit)->rss, (*fit)->df) < 1) {
+        LSM_TRY(open_on_cells(job, asked, fit));
+    }
+out:
+    return status;
+}
+
+static double widest_bin(const lsm_spec *spec, size_t inputs)
+{
+    const lsm_window *window = lsm_window_find(spec->kernel);
+    if (inputs == 1 || !lsm_mesh_serves(window, inputs, degree_of(spec))) {
+        return 0;
+    }
+    return (inputs == 2 ? 0.75 : 1.25) * (window->gaussian != NULL ? 1 : 0.4);
+}
+
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
                               const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
 {
@@ -252,6 +313,12 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     if (exact != NULL && !(smooth && asked.tuning && inputs == 1 && exact->points > FEW_POINTS)) {
         return open_on(job, &asked, exact, fit);
     }
+    if (lsm_store_only(store) != NULL) {
+        return open_on(job, &asked, lsm_store_only(store), fit);
+    }
+    if (smooth && !asked.tuning && widest_bin(spec, inputs) > 0 && is_narrow(&asked.sources)) {
+        return open_on_fine_bins(job, &asked, fit);
+    }
     return smooth ? open_on_cells(job, &asked, fit) : open_on_bins(job, &asked, fit);
 }
 
@@ -259,12 +326,14 @@ const lsm_smoother lsm_nadaraya_watson = {.name = "nadaraya-watson",
                                           .title = "Nadaraya-Watson",
                                           .criterion = "aicc",
                                           .check = check,
+                                          .widest_bin = widest_bin,
                                           .open = open_fit};
 
 const lsm_smoother lsm_local_poly = {.name = "local-poly",
                                      .title = "Local polynomial",
                                      .criterion = "aicc",
                                      .check = check,
+                                     .widest_bin = widest_bin,
                                      .open = open_fit};
 
 const lsm_smoother lsm_priestley_chao = {.name = "priestley-chao",

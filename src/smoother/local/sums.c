@@ -48,7 +48,7 @@ static walk start_walk(const lsm_sources *self, double x)
                           find_cell(summary, 0, high)}};
 }
 
-double lsm_nodes_in_reach(const lsm_sources *self)
+double lsm_direct_cost(const lsm_sources *self)
 {
     const lsm_matrix nodes = self->summary->nodes;
     size_t total = 0;
@@ -57,7 +57,7 @@ double lsm_nodes_in_reach(const lsm_sources *self)
             start_walk(self, nodes.values[(2 * k + 1) * nodes.rows / SAMPLED_NODES / 2]);
         total += at.end[0] - at.next[0] + at.end[1] - at.next[1];
     }
-    return (double)total / SAMPLED_NODES;
+    return (double)(nodes.rows * total) / SAMPLED_NODES * (1 + (double)self->basis.products / 4);
 }
 
 #define INLINED static inline __attribute__((always_inline))

@@ -43,8 +43,8 @@ void lsm_sum_directly(const lsm_sources *self, const double *x, int weighting,
 void lsm_add_row(const lsm_sources *self, const double *x, int weighting, const double *a,
                  const lsm_sums_room *room, double *row);
 
-/* About how many nodes a direct sum at a node looks at. */
-double lsm_nodes_in_reach(const lsm_sources *self);
+/* About how many nanoseconds it takes to sum directly at every node. */
+double lsm_direct_cost(const lsm_sources *self);
 
 /* The number of rising values that lie below `limit`. */
 static inline size_t lsm_count_below(size_t count, const double *values, double limit)
@@ -60,9 +60,10 @@ static inline size_t lsm_count_below(size_t count, const double *values, double 
 typedef struct lsm_shortcut {
     /* x is the summary's `node`, or that is LSM_ABSENT. False where it does not serve. */
     bool (*sum)(const struct lsm_shortcut *self, const double *x, size_t node, lsm_moments *out);
-    double tolerance; /* of a system's error, above which the window is summed directly */
-    size_t own_nodes; /* from this node on, it gives just what a direct sum would */
-    bool coarse;      /* memory kept it short of the accuracy asked */
+    double tolerance;   /* of a system's error, above which the window is summed directly */
+    size_t own_nodes;   /* from this node on, it gives just what a direct sum would */
+    bool coarse;        /* it falls short of the textbook estimate */
+    bool alters_window; /* slightly, so that its moments do not go with direct sums */
 } lsm_shortcut;
 
 /* For one input and a window with corners. `*made` stays NULL if direct sums cost less. */
@@ -72,6 +73,11 @@ lissom_status lsm_running_sums(const lsm_job *job, lsm_pool *pool, const lsm_sou
 /* For a Gaussian window and up to three inputs, likewise. */
 lissom_status lsm_moment_field(const lsm_job *job, lsm_pool *pool, const lsm_sources *sources,
                                bool squared, bool exact, const lsm_shortcut **made);
+
+/* For a summary of points alone, likewise, where a window that is nearly right will do. */
+bool lsm_mesh_serves(const lsm_window *window, size_t inputs, size_t degree);
+lissom_status lsm_moment_mesh(const lsm_job *job, lsm_pool *pool, const lsm_sources *sources,
+                              bool squared, bool final, const lsm_shortcut **made);
 
 /*
  * The length, in units of t, over which a Gaussian window times the monomials bends as much as the
