@@ -59,7 +59,7 @@ class Job:
 
 
 def ripple(x: Array) -> Array:
-    return 2 * np.exp(-2 * x) * np.cos(14 * x)
+    return np.asarray(2 * np.exp(-2 * x) * np.cos(14 * x))
 
 
 def shelf(x: Array) -> Array:
@@ -67,7 +67,7 @@ def shelf(x: Array) -> Array:
 
 
 def dome(u: Array, v: Array) -> Array:
-    return u * v + 2 * np.exp(-8 * (u - 0.4) ** 2 - 12 * (v - 0.6) ** 2)
+    return np.asarray(u * v + 2 * np.exp(-8 * (u - 0.4) ** 2 - 12 * (v - 0.6) ** 2))
 
 
 def twist(u: Array, v: Array, w: Array) -> Array:

@@ -62,7 +62,8 @@ static int spawn_and_wait(const int streams[3], int *ending)
 {
     char program[] = "gnuplot";
     char without_startup_files[] = "--default-settings";
-    char *words[] = {program, without_startup_files, NULL};
+    char script[] = "/dev/stdin"; /* Unless it is named, gnuplot reads it a byte at a time. */
+    char *words[] = {program, without_startup_files, script, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t signals;

@@ -37,6 +37,11 @@ static lissom_status tune_and_solve(const lsm_job *job, const lsm_tuning *given,
     lsm_tuning tuning = *given;
     double score = 0;
 
+    /* The search and the report share what is prepared, unless that depends on the search's start.
+     */
+    if (!tuning.scoring.criterion->reweighs) {
+        LSM_TRY(lsm_scoring_begin(job, &given->scoring, &tuning.scoring));
+    }
     if (tuning.scoring.criterion->adapt != NULL) {
         LSM_TRY(tuning.scoring.criterion->adapt(job, &tuning.scoring));
     }
@@ -48,6 +53,7 @@ static lissom_status tune_and_solve(const lsm_job *job, const lsm_tuning *given,
     LSM_TRY(lsm_score(job, &scoring, *fit, &score));
     self->criterion_value = self->criterion->value(&scoring, score);
 out:
+    lsm_scoring_end(&given->scoring, &tuning.scoring);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "tune/blocks.h"
 #include "tune/loss.h"
+#include "tune/runs.h"
 #include "tune/tune.h"
 
 /* The most multiplications that the exact form may take: in a scan, in a simplex, and once. */
@@ -10,31 +11,31 @@ static const double FOR_SCAN = 1e6, FOR_SIMPLEX = 1e8, FOR_REPORT = 2e10;
 /* Of a row of the smoother, for each point. */
 static const double ROW_COST = 16;
 
-static lissom_status adapt(const lsm_job *job, lsm_scoring *scoring)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    lsm_blocks blocks;
-
-    LSM_TRY(lsm_blocks_gather(job, &pool, scoring->store, &blocks));
-    if (!scoring->lag_is_given) {
-        LSM_TRY(lsm_blocks_find_lag(job, &blocks, scoring, &scoring->lag));
-    } else if (2 * scoring->lag + 1 >= blocks.groups) {
-        LSM_TRY(lsm_fail(
-            job->error, LISSOM_ERROR_USAGE,
-            "option 'lag': blocks of %zu leave none of the %zu distinct values of '%s'",
-            2 * scoring->lag + 1, blocks.groups, lsm_store_frame(scoring->store)->input[0].name));
-    }
-out:
-    lsm_blocks_free(&blocks);
-    lsm_pool_free(&pool);
-    return status;
-}
-
 typedef struct validation {
     lsm_pool pool;
     lsm_blocks blocks;
+    lsm_runs runs;
 } validation;
+
+static lissom_status adapt(const lsm_job *job, lsm_scoring *scoring)
+{
+    lissom_status status = LISSOM_OK;
+    validation *self = scoring->prepared;
+
+    if (!scoring->lag_is_given) {
+        LSM_TRY(lsm_blocks_find_lag(job, &self->blocks, scoring, &scoring->lag));
+    } else if (2 * scoring->lag + 1 >= self->blocks.groups) {
+        LSM_TRY(
+            lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                     "option 'lag': blocks of %zu leave none of the %zu distinct values of '%s'",
+                     2 * scoring->lag + 1, self->blocks.groups,
+                     lsm_store_frame(scoring->store)->input[0].name));
+    }
+    self->blocks.lag = scoring->lag;
+    LSM_TRY(lsm_runs_gather(job, &self->pool, &self->blocks, &self->runs));
+out:
+    return status;
+}
 
 static lissom_status prepare(const lsm_job *job, lsm_scoring *scoring)
 {
@@ -75,17 +76,22 @@ static lissom_status score_within(const lsm_job *job, const lsm_scoring *scoring
                                   double budget, double *score)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_blocks *blocks = &((const validation *)scoring->prepared)->blocks;
+    const validation *self = scoring->prepared;
+    const lsm_blocks *blocks = &self->blocks;
     const double rows = blocks->points->rows;
     lsm_pool pool = {0};
-    const lsm_matrix values = lsm_matrix_new(&pool, blocks->points->points, 1);
     double total = 0;
 
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(can_be_exact(blocks, budget)
-                ? lsm_blocks_predict(job, blocks, scoring, fit, values.values)
-                : lsm_blocks_predict_running(job, blocks, fit, values.values));
-    LSM_TRY(lsm_loss_total(job, scoring, scoring->store, blocks->points, values, &total));
+    if (self->runs.x.rows > 0 && !scoring->final && lsm_loss_is_square(scoring)) {
+        LSM_TRY(lsm_runs_total(job, &self->runs, fit, &total));
+    } else {
+        const lsm_matrix values = lsm_matrix_new(&pool, blocks->points->points, 1);
+        LSM_TRY(lsm_pool_check(&pool, job));
+        LSM_TRY(can_be_exact(blocks, budget)
+                    ? lsm_blocks_predict(job, blocks, scoring, fit, values.values)
+                    : lsm_blocks_predict_running(job, blocks, fit, values.values));
+        LSM_TRY(lsm_loss_total(job, scoring, scoring->store, blocks->points, values, &total));
+    }
     *score = lsm_loss_score(scoring, rows, total / rows);
 out:
     lsm_pool_free(&pool);

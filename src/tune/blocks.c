@@ -5,13 +5,10 @@
 #include "sample/interpolate.h"
 #include "tune/loss.h"
 
-enum { BATCH_POINTS = 256, BATCH_GROUPS = 64 };
+enum { BATCH_POINTS = 256, BATCH_WORK = 4000000 };
 
 /* A pivot below this means that nothing outside the block says anything of it. */
 static const double LEAST_PIVOT = 1e-9;
-
-/* The most degrees of freedom in a block for which the running form is sound. */
-static const double MOST_FREEDOM = 1.5;
 
 lissom_status lsm_blocks_gather(const lsm_job *job, lsm_pool *pool, const lsm_store *store,
                                 lsm_blocks *self)
@@ -68,6 +65,12 @@ typedef struct solving {
     lsm_matrix near; /* column i: l(x_i, x_j), for j from i - widest to i + widest */
     double *values;
 } solving;
+
+/* Enough to be worth a thread. */
+static size_t batch_groups(const solving *self)
+{
+    return 1 + BATCH_WORK / (self->widest * self->widest * self->widest);
+}
 
 static lissom_status fill_near(const lsm_job *job, void *context, size_t index)
 {
@@ -133,12 +136,12 @@ static lissom_status solve_blocks(const lsm_job *job, void *context, size_t inde
     lissom_status status = LISSOM_OK;
     const solving *self = context;
     const lsm_blocks *blocks = self->blocks;
-    const size_t end = lsm_min(blocks->groups, (index + 1) * BATCH_GROUPS);
+    const size_t end = lsm_min(blocks->groups, (index + 1) * batch_groups(self));
     lsm_pool pool = {0};
     const lsm_matrix room = lsm_matrix_new(&pool, self->widest + 1, self->widest);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t group = index * BATCH_GROUPS; group < end; group++) {
+    for (size_t group = index * batch_groups(self); group < end; group++) {
         const lsm_stretch block = lsm_blocks_around(blocks, group, blocks->lag);
         const size_t size = block.end - block.first;
         for (size_t k = 0, i = block.first; k < size; k++, i++) {
@@ -169,10 +172,10 @@ static lissom_status predict_by_identity(const lsm_job *job, const lsm_blocks *s
                     values};
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_fit_at_points(job, fit, self->points, fitted));
+    LSM_TRY(lsm_fit_at_points(job, fit, self->points->nodes, fitted));
     LSM_TRY(finished ? LISSOM_OK : fit->methods->finish(job, fit));
     LSM_TRY(lsm_job_for(job, lsm_pieces(count, BATCH_POINTS), fill_near, &work));
-    LSM_TRY(lsm_job_for(job, lsm_pieces(self->groups, BATCH_GROUPS), solve_blocks, &work));
+    LSM_TRY(lsm_job_for(job, lsm_pieces(self->groups, batch_groups(&work)), solve_blocks, &work));
 out:
     lsm_pool_free(&pool);
     return status;
@@ -211,11 +214,11 @@ out:
  * the fit by s / (1 - s) times its mean residual. With t = tr L_VV, 1 / (1 - s) = exp(t + t^2 / 2)
  * is right to second order for any smoother, and close up to t = 2 for an ideal low-pass filter.
  */
-LSM_VECTORISED static void find_gains(size_t count, double *freedom)
+LSM_VECTORISED void lsm_blocks_gains(size_t count, double *freedom)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        const double t = lsm_clamp(freedom[i], 0, MOST_FREEDOM);
+        const double t = lsm_clamp(freedom[i], 0, LSM_MOST_FREEDOM);
         freedom[i] = exp(t + t * t / 2) - 1;
     }
 }
@@ -232,7 +235,7 @@ lissom_status lsm_blocks_predict_running(const lsm_job *job, const lsm_blocks *s
     lsm_stretch held = {0};
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_fit_at_points(job, fit, self->points, at_points));
+    LSM_TRY(lsm_fit_at_points(job, fit, self->points->nodes, at_points));
     const double *fitted = at_points.values, *leverage = lsm_column(at_points, 1);
     for (size_t group = 0; group < self->groups; group++) {
         const lsm_stretch block = lsm_blocks_around(self, group, self->lag);
@@ -248,14 +251,14 @@ lissom_status lsm_blocks_predict_running(const lsm_job *job, const lsm_blocks *s
         gain[group] = freedom;
         all_freedom += freedom;
     }
-    find_gains(self->groups, gain);
+    lsm_blocks_gains(self->groups, gain);
     for (size_t group = 0; group < self->groups; group++) {
         const double shift = gain[group] * values[self->first[group]];
         for (size_t i = self->first[group]; i < self->first[group + 1]; i++) {
             values[i] = fitted[i] - shift;
         }
     }
-    if (all_freedom > MOST_FREEDOM * (double)self->groups) {
+    if (all_freedom > LSM_MOST_FREEDOM * (double)self->groups) {
         lsm_fill(count, NAN, values);
     }
 out:

@@ -39,6 +39,12 @@ lissom_status lsm_blocks_predict(const lsm_job *job, const lsm_blocks *self,
 lissom_status lsm_blocks_predict_running(const lsm_job *job, const lsm_blocks *self, lsm_fit *fit,
                                          double *values);
 
+/* The most degrees of freedom in a block for which the running form is sound. */
+#define LSM_MOST_FREEDOM 1.5
+
+/* Replace each block's degrees of freedom by how far its mean residual moves the fit. */
+void lsm_blocks_gains(size_t count, double *freedom);
+
 /* The lag beyond which the noise shows no correlation. */
 lissom_status lsm_blocks_find_lag(const lsm_job *job, const lsm_blocks *self,
                                   const lsm_scoring *scoring, size_t *lag);

@@ -47,7 +47,8 @@ struct lsm_criterion {
     /* Refuse a spec that it does not serve, and fill in its part of the scoring. May be NULL. */
     lissom_status (*request)(const lsm_job *job, lsm_scoring *scoring);
 
-    /* Fill in what depends on the rows to be scored, once outliers are dealt with. May be NULL. */
+    /* Fill in what depends on the rows to be scored, once outliers are dealt with. Unless it
+     * reweighs, the scoring is already prepared. May be NULL. */
     lissom_status (*adapt)(const lsm_job *job, lsm_scoring *scoring);
 
     /* For a dear criterion: tune by a cheaper one, and leave only a simplex to do. May be NULL. */

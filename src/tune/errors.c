@@ -256,22 +256,21 @@ out:
     return status;
 }
 
-lissom_status lsm_fit_at_points(const lsm_job *job, lsm_fit *fit, const lsm_summary *exact,
-                                lsm_matrix values)
+lissom_status lsm_fit_at_points(const lsm_job *job, lsm_fit *fit, lsm_matrix x, lsm_matrix values)
 {
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
     lsm_matrix at_nodes;
     reader at_points = {0};
 
-    if (fit->summary == exact) {
+    if (fit->summary->nodes.values == x.values) {
         return fit->methods->at_nodes(job, fit, values.values, lsm_column(values, 1));
     }
     LSM_TRY(fit_at_nodes(job, &pool, fit, &at_nodes));
     LSM_TRY(reader_open(job, fit->summary, at_nodes, &at_points));
     for (size_t first = 0; first < values.rows; first += LSM_BLOCK_ROWS) {
         const size_t count = lsm_min(LSM_BLOCK_ROWS, values.rows - first);
-        read_rows(&at_points, lsm_rows(exact->nodes, first, count), lsm_rows(values, first, count));
+        read_rows(&at_points, lsm_rows(x, first, count), lsm_rows(values, first, count));
     }
 out:
     reader_close(&at_points);

@@ -11,6 +11,9 @@ enum { MOST_BANDWIDTHS = 200, QUIET_LAGS = 3 };
 /* Longer lags than this are tried in steps that grow, so that the cost stays near linear. */
 enum { EVERY_LAG = 512 };
 
+/* Bandwidths are compared on about this many values, evenly taken. */
+enum { COMPARED_VALUES = 65536 };
+
 /* In bandwidths: where the kernel is cut off. In usual spacings: the narrowest bandwidth. */
 static const double REACH = 4.5, NARROWEST = 2;
 
@@ -45,12 +48,18 @@ static void merge(const series *given, double width, series *merged)
     }
 }
 
-/* Nadaraya-Watson with the kernel u^2 exp(-u^2). A value alone takes its neighbours' mean. */
+/*
+ * Nadaraya-Watson with the kernel u^2 exp(-u^2), where `fitted` is not 0. A value alone takes its
+ * neighbours' mean.
+ */
 LSM_VECTORISED static void smooth(const series *self, double bandwidth, double *fitted)
 {
     const double *x = self->x, per_bandwidth = 1 / bandwidth;
     for (size_t i = 0, first = 0, end = 0; i < self->count; i++) {
         double weight = 0, total = 0;
+        if (fitted[i] == 0) {
+            continue;
+        }
         while (first + 1 < i && x[i] - x[first] > REACH * bandwidth) {
             first++;
         }
@@ -68,9 +77,21 @@ LSM_VECTORISED static void smooth(const series *self, double bandwidth, double *
     }
 }
 
-/* Each sqrt(w) e. The fit is found on runs far shorter than the bandwidth, and interpolated. */
+/* From run k on: the first of the two runs that x lies between, or nearest to. */
+static size_t run_before(const series *runs, size_t k, double x)
+{
+    while (k + 2 < runs->count && runs->x[k + 1] < x) {
+        k++;
+    }
+    return k;
+}
+
+/*
+ * sqrt(w) e for one value in each `stride`. The fit is found on runs far shorter than the
+ * bandwidth, and interpolated.
+ */
 static lissom_status find_errors(const lsm_job *job, const series *self, double bandwidth,
-                                 double *errors)
+                                 size_t stride, double *errors)
 {
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
@@ -81,14 +102,16 @@ static lissom_status find_errors(const lsm_job *job, const series *self, double 
 
     LSM_TRY(lsm_pool_check(&pool, job));
     merge(self, width, &runs);
+    for (size_t i = 0, k = 0; i < self->count; i += stride) {
+        k = run_before(&runs, k, self->x[i]);
+        fitted[k] = fitted[k + 1] = 1;
+    }
     smooth(&runs, bandwidth, fitted);
-    for (size_t i = 0, k = 0; i < self->count; i++) {
-        while (k + 2 < runs.count && runs.x[k + 1] < self->x[i]) {
-            k++;
-        }
+    for (size_t i = 0, k = 0; i < self->count; i += stride) {
+        k = run_before(&runs, k, self->x[i]);
         const double share = (self->x[i] - runs.x[k]) / (runs.x[k + 1] - runs.x[k]);
-        errors[i] = sqrt(self->weight[i]) *
-                    (self->mean[i] - fitted[k] - share * (fitted[k + 1] - fitted[k]));
+        errors[i / stride] = sqrt(self->weight[i]) *
+                             (self->mean[i] - fitted[k] - share * (fitted[k + 1] - fitted[k]));
     }
 out:
     lsm_pool_free(&pool);
@@ -106,12 +129,14 @@ static lissom_status try_bandwidth(const lsm_job *job, void *context, size_t ind
     lissom_status status = LISSOM_OK;
     ladder *self = context;
     lsm_pool pool = {0};
-    double *errors = LSM_NEW(&pool, double, self->values->count);
+    const size_t stride = lsm_pieces(self->values->count, COMPARED_VALUES);
+    const size_t count = lsm_pieces(self->values->count, stride);
+    double *errors = LSM_NEW(&pool, double, count);
 
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_job_report(job, "finding the lag"));
-    LSM_TRY(find_errors(job, self->values, self->bandwidth[index], errors));
-    self->squares[index] = lsm_dot(self->values->count, errors, errors);
+    LSM_TRY(find_errors(job, self->values, self->bandwidth[index], stride, errors));
+    self->squares[index] = lsm_dot(count, errors, errors);
 out:
     lsm_pool_free(&pool);
     return status;
@@ -135,7 +160,7 @@ static lissom_status find_best_errors(const lsm_job *job, const series *self, do
     for (size_t k = 1; k < count; k++) {
         best = work.squares[k] < work.squares[best] ? k : best;
     }
-    LSM_TRY(find_errors(job, self, work.bandwidth[best], errors));
+    LSM_TRY(find_errors(job, self, work.bandwidth[best], 1, errors));
 out:
     return status;
 }

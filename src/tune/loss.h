@@ -41,9 +41,8 @@ lissom_status lsm_loss_total(const lsm_job *job, const lsm_scoring *scoring, con
 lissom_status lsm_loss_of_fit(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                               bool held, double *total);
 
-/* The fit and l(x, x), as two columns, at the points of an exact summary of its rows. */
-lissom_status lsm_fit_at_points(const lsm_job *job, lsm_fit *fit, const lsm_summary *exact,
-                                lsm_matrix values);
+/* The fit and l(x, x), as two columns, at some of the fit's rows. */
+lissom_status lsm_fit_at_points(const lsm_job *job, lsm_fit *fit, lsm_matrix x, lsm_matrix values);
 
 /* 1.483 times the median absolute deviation of a fit's errors. The store must have its rows. */
 lissom_status lsm_robust_scale(const lsm_job *job, const lsm_store *store, lsm_fit *fit,

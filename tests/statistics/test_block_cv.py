@@ -95,6 +95,17 @@ def test_correlation_is_not_taken_for_the_curve(rows, smoother):
     assert np.std(model.curve(x, interval="none")["fit"] - np.sin(6 * x)) < 0.15
 
 
+def test_a_search_on_runs_ends_at_the_minimum_of_the_reported_value():
+    random = np.random.default_rng(8)
+    x = np.sort(random.random(40000))
+    y = np.sin(9 * x) + np.convolve(random.normal(0, 0.1, len(x) + 7), np.ones(8), "valid")
+    given = {"smoother": "local-poly", "tune": "block-cv", "lag": 8}
+    tuned = fit(x, y, **given).summary
+    for factor in (0.85, 1.18):
+        other = fit(x, y, bandwidth=factor * tuned["bandwidth"][0], **given).summary
+        assert tuned["criterion"]["value"] < other["criterion"]["value"]
+
+
 def test_order_ties_and_threads_change_nothing():
     x, y = series(2, 200, 0.7)
     model = fit(x, y, threads=1, **BLOCKS)

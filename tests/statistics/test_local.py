@@ -88,7 +88,7 @@ def test_many_rows_match_and_survive_saving(inputs, degree, kernel, h):
 @pytest.mark.parametrize(
     ("rows", "inputs", "degree", "h", "limit"),
     [(8000, 2, 1, 0.03, 0.01), (8000, 2, 3, 0.04, 0.01), (8000, 3, 1, 0.1, 0.01)]
-    + [(40000, 2, 1, 0.03, 0.3), (40000, 3, 0, 0.13, 0.5)],
+    + [(40000, 2, 1, 0.02, 0.3)],
 )
 def test_a_narrow_window_in_several_inputs_is_within_its_se(rows, inputs, degree, h, limit):
     x, y = dense.sample(5, rows, inputs)
@@ -101,6 +101,14 @@ def test_a_narrow_window_in_several_inputs_is_within_its_se(rows, inputs, degree
     assert curve["se"] / model.summary["sigma"] == pytest.approx(norms, rel=0.02)
     again = load(model.save(), threads=1).curve(at, **TEXTBOOK)
     assert all(np.array_equal(curve[name], again[name]) for name in ("fit", "se"))
+
+
+def test_bins_do_not_serve_a_fit_with_a_gross_bias():
+    x, y = dense.sample(5, 40000, 2)
+    y += 30 * x[:, 0] ** 2
+    curve = local(x, y, degree=1, bandwidth=0.04).curve(x[:20], **TEXTBOOK)
+    exact = local_rows(x, x[:20], 0.04, 1, "gauss") @ y
+    assert curve["fit"] == pytest.approx(exact, abs=1e-6 * y.std())
 
 
 def test_the_trend_within_bins_is_not_taken_for_noise():

@@ -18,6 +18,9 @@ enum {
 /* A Gaussian window is empty if it holds less than the lightest row would, this far away. */
 static const double FARTHEST_SUPPORT = 5;
 
+/* The squared bias, summed over the rows, in variances for each df. Tuning leaves about 1. */
+static const double MOST_BIAS = 10;
+
 /* Bins this narrow keep distinct x apart. */
 static const double DISTINCT_WIDTH = 0x1p-40;
 
@@ -255,9 +258,20 @@ static bool is_narrow(const lsm_sources *sources)
 }
 
 /*
- * For a narrow Gaussian window in several inputs, whose cells cost far more than the rows. They are
- * still needed where the noise is so slight that the trend within bins would add to it.
+ * Not if the noise is so slight that the trend within them adds to it. And they change the bias by
+ * a hundredth or two, which is too much where that is many standard errors.
  */
+static bool bins_will_do(const lsm_fit *fit)
+{
+    const lsm_summary *bins = fit->summary;
+    const double between = (double)bins->points, within = bins->rows - between;
+    const double excess = (fit->rss - bins->leftover) / (bins->leftover / within) - between;
+    const double chance = 4 * sqrt(2 * between * (1 + between / within));
+    return within == 0 ||
+           (lsm_noise_share(bins, fit->rss, fit->df) == 1 && excess < MOST_BIAS * fit->df + chance);
+}
+
+/* For a narrow Gaussian window in several inputs, whose cells cost far more than the rows. */
 static lissom_status open_on_fine_bins(const lsm_job *job, const request *asked, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
@@ -274,7 +288,7 @@ static lissom_status open_on_fine_bins(const lsm_job *job, const request *asked,
     if (summary->tally->grain.form == LSM_BINS) {
         LSM_TRY(open_on(job, asked, summary, fit));
     }
-    if (*fit == NULL || lsm_noise_share(summary, (*fit)->rss, (*fit)->df) < 1) {
+    if (*fit == NULL || !bins_will_do(*fit)) {
         LSM_TRY(open_on_cells(job, asked, fit));
     }
 out:
