@@ -89,7 +89,7 @@ tasks <- list(
   plot = function(peer, data_path, at_path) {
     function(timed) {
       data <- fread(data_path, showProgress = FALSE)
-      png(tempfile(), width = 1200, height = 750)
+      png(tempfile(), width = 1638, height = 1127, res = 252)
       on.exit(dev.off())
       timed(plot(peer(data), residuals = TRUE, shade = TRUE, scheme = 2))
       0

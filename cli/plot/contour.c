@@ -40,9 +40,18 @@ static void write_place(const map *self, place at)
     fprintf(self->sheet->script, "%.4f %.4f", moved.u, moved.v);
 }
 
+/* The first row and column give the places: gnuplot is slow to work them out by a formula. */
 static void write_pixels(const map *self)
 {
+    fprintf(self->sheet->script, "%d", PIXELS);
+    for (size_t i = 0; i < PIXELS; i++) {
+        fprintf(self->sheet->script, " %.9f",
+                on_panel(self, (place){((double)i + 0.5) / PIXELS, 0}).u);
+    }
+    fputc('\n', self->sheet->script);
     for (size_t j = 0; j < PIXELS; j++) {
+        fprintf(self->sheet->script, "%.9f ",
+                on_panel(self, (place){0, ((double)j + 0.5) / PIXELS}).v);
         for (size_t i = 0; i < PIXELS; i++) {
             const place at = {((double)i + 0.5) / PIXELS, ((double)j + 0.5) / PIXELS};
             const double value = field_at(self->grid, self->values, at);
@@ -207,13 +216,10 @@ static void write_map(map *self)
     fputs("$lines << END\n", script);
     write_lines(self);
 
-    const place low = on_panel(self, (place){0, 0}), high = on_panel(self, (place){1, 1});
     const double width = fmin(scatter_dot_width(self->grid->dots, sheet) * 1.2, 4);
-    fprintf(script,
-            "END\nunset grid\nplot $map matrix using (%.9f + ($1 + 0.5) * %.9f):(%.9f + ($2 + 0.5) "
-            "* %.9f):3 "
-            "with rgbimage, $lines with lines linewidth 0.5 linecolor rgb '#2a2f38', $data",
-            low.u, (high.u - low.u) / PIXELS, low.v, (high.v - low.v) / PIXELS);
+    fputs("END\nunset grid\nplot $map nonuniform matrix using 1:2:3 with rgbimage, "
+          "$lines with lines linewidth 0.5 linecolor rgb '#2a2f38', $data",
+          script);
     page_layer(sheet, &data_style, of_fit ? width : 0.45 * width);
     if (of_fit) {
         fputs(", $data using 1:2:4", script);

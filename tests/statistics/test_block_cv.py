@@ -99,7 +99,7 @@ def test_a_search_on_runs_ends_at_the_minimum_of_the_reported_value():
     random = np.random.default_rng(8)
     x = np.sort(random.random(40000))
     y = np.sin(9 * x) + np.convolve(random.normal(0, 0.1, len(x) + 7), np.ones(8), "valid")
-    given = {"smoother": "local-poly", "tune": "block-cv", "lag": 8}
+    given = {"smoother": "local-poly", "tune": "block-cv", "lag": 8, "correlation": "none"}
     tuned = fit(x, y, **given).summary
     for factor in (0.85, 1.18):
         other = fit(x, y, bandwidth=factor * tuned["bandwidth"][0], **given).summary

@@ -105,7 +105,7 @@ def test_a_narrow_window_in_several_inputs_is_within_its_se(rows, inputs, degree
 
 def test_bins_do_not_serve_a_fit_with_a_gross_bias():
     x, y = dense.sample(5, 40000, 2)
-    y += 30 * x[:, 0] ** 2
+    y += 2 * np.sin(12 * x[:, 0])
     curve = local(x, y, degree=1, bandwidth=0.04).curve(x[:20], **TEXTBOOK)
     exact = local_rows(x, x[:20], 0.04, 1, "gauss") @ y
     assert curve["fit"] == pytest.approx(exact, abs=1e-6 * y.std())
