@@ -338,18 +338,41 @@ out:
     return status;
 }
 
+/* LAPACK has it, but its header does not. The last argument is the length of the first. */
+void LAPACK_GLOBAL(dlatrd, DLATRD)(const char *triangle, const int *size, const int *columns,
+                                   double *a, const int *stride, double *beside, double *scales,
+                                   double *work, const int *work_stride, size_t letters);
+
+/* The loop over panels is dsytrd's own. It stands here so that it can be stopped. */
 lissom_status lsm_tridiagonalise(const lsm_job *job, lsm_matrix a, double *diagonal, double *beside,
                                  double *scales)
 {
+    enum { PANEL = 32, UNBLOCKED = 128 };
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
-    /* With little room LAPACK takes its unblocked form, which is faster for small matrices. */
-    const int size = (int)a.rows, stride = (int)a.stride, room = size > 128 ? 32 * size : 1;
-    double *work = LSM_NEW(&pool, double, (size_t)room);
-    int info = 0;
+    const int stride = (int)a.stride, panel = PANEL, room = 1;
+    double *work = LSM_NEW(&pool, double, a.rows > UNBLOCKED ? PANEL * a.rows : 1);
+    int size = (int)a.rows, info = 0;
+    size_t first = 0;
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LAPACK_dsytrd("L", &size, a.values, &stride, diagonal, beside, scales, work, &room, &info);
+    for (; size > UNBLOCKED; size -= PANEL, first += PANEL) {
+        const size_t next = first + PANEL;
+        LSM_TRY(lsm_job_check(job));
+        LAPACK_GLOBAL(dlatrd, DLATRD)
+        ("L", &size, &panel, &LSM_AT(a, first, first), &stride, beside + first, scales + first,
+         work, &size, 1);
+        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, size - PANEL, PANEL, -1,
+                     &LSM_AT(a, next, first), stride, work + PANEL, size, 1, &LSM_AT(a, next, next),
+                     stride);
+        for (size_t j = first; j < next; j++) {
+            LSM_AT(a, j + 1, j) = beside[j];
+            diagonal[j] = LSM_AT(a, j, j);
+        }
+    }
+    /* With little room LAPACK takes its unblocked form, which is faster for small matrices. */
+    LAPACK_dsytrd("L", &size, &LSM_AT(a, first, first), &stride, diagonal + first, beside + first,
+                  scales + first, work, &room, &info);
 out:
     lsm_pool_free(&pool);
     return status;
