@@ -1,5 +1,6 @@
 /* The points of a tally: rows that are kept as they are, with ties merged. */
 #include "base/index.h"
+#include "base/vector.h"
 #include "sample/tally.h"
 
 #include <stdlib.h>
@@ -25,15 +26,60 @@ static int compare_points(const void *first, const void *second, void *inputs)
     return 0;
 }
 
+static bool is_sorted(lsm_tally *self)
+{
+    const lsm_list *points = &self->points;
+    size_t i = 1;
+    while (i < points->count &&
+           compare_points(lsm_list_at(points, i - 1), lsm_list_at(points, i), &self->inputs) <= 0) {
+        i++;
+    }
+    return i >= points->count;
+}
+
+/*
+ * Sort by the leading bits of the first input, whose last bits give way to the point's place. That
+ * is several times as fast as qsort, and mostly leaves it nothing to do; without memory, all.
+ */
+static void sort_roughly(lsm_list *points)
+{
+    typedef union {
+        double value;
+        uint64_t bits;
+    } key;
+    double *keys = malloc(points->count * (sizeof(double) + points->size));
+    uint64_t places = 1;
+
+    if (keys == NULL) {
+        return;
+    }
+    while (places < points->count) {
+        places = 2 * places + 1;
+    }
+    const char *before = memcpy(keys + points->count, points->items, points->count * points->size);
+    for (size_t i = 0; i < points->count; i++) {
+        /* Every key is a normal number, so that no processor takes two of them for the same. */
+        const double x = ((const lsm_point *)lsm_list_at(points, i))->x[0];
+        const key own = {x > 1e-300 && x < 1e300 ? x : 1e-300};
+        keys[i] = (key){.bits = (own.bits & ~places) | i}.value;
+    }
+    lsm_sort(points->count, keys);
+    for (size_t i = 0; i < points->count; i++) {
+        memcpy(lsm_list_at(points, i), before + ((key){keys[i]}.bits & places) * points->size,
+               points->size);
+    }
+    free(keys);
+}
+
 void lsm_tally_sort_points(lsm_tally *self)
 {
     lsm_list *points = &self->points;
     size_t kept = 0;
-    for (size_t i = 1; i < points->count; i++) {
-        if (compare_points(lsm_list_at(points, i - 1), lsm_list_at(points, i), &self->inputs) > 0) {
-            qsort_r(points->items, points->count, points->size, compare_points, &self->inputs);
-            break;
-        }
+    if (self->inputs == 1 && !is_sorted(self)) {
+        sort_roughly(points);
+    }
+    if (!is_sorted(self)) {
+        qsort_r(points->items, points->count, points->size, compare_points, &self->inputs);
     }
     for (size_t i = 0; i < points->count; i++) {
         const lsm_point *point = lsm_list_at(points, i);

@@ -163,7 +163,7 @@ lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_
     const size_t points = tally->points.count, cells = tally->cells.count;
     const size_t size = cells > 0 ? lsm_power(LSM_ORDER, tally->inputs) : 1;
     const size_t nodes = points + cells * size;
-    factoring work = {.summary = self, .batch = lsm_max(1, 16384 / (size * size))};
+    factoring work = {.summary = self, .batch = lsm_max(1, 2048 / (size * size))};
     double transform[LSM_ORDER * LSM_ORDER];
 
     if (tally->grain.form == LSM_AXES) {
