@@ -160,9 +160,18 @@ out:
     return status;
 }
 
+/* With many inputs, a scout whose gamma is near its limit leaves only its own errors. */
+static bool is_spent(const lsm_inquiry *self)
+{
+    const lsm_frame *frame = lsm_store_frame(self->raw);
+    return lsm_frame_is_scattered(frame) &&
+           self->scout.tuned.setting.gamma * (double)frame->rows > LSM_STRONGEST / 2;
+}
+
 bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 {
-    return lsm_store_frame(self->raw)->rows >= FEWEST_ROWS && self->scout.sigma > LSM_FAINTEST &&
+    return !is_spent(self) && lsm_store_frame(self->raw)->rows >= FEWEST_ROWS &&
+           self->scout.sigma > LSM_FAINTEST &&
            !(self->straight && self->scout.sigma < 1000 * LSM_FAINTEST) &&
            !(self->adapts && lsm_noise_is_faint(&self->noise));
 }

@@ -12,6 +12,9 @@ enum { MOST_FITS = 60, MOST_SWEEPS = 3000, MEMORY = 3 };
 /* The longest step in a log bandwidth. Gamma goes as a power of them, and may move further. */
 static const double REACH = 1, GAMMA_REACH = 3;
 
+/* If steps this much shorter fail too, the derivatives are rounding. */
+static const double LEAST_TRUST = 0.01;
+
 /* A search is given up when it lags by this many times the gain that its next step promises. */
 static const double OPTIMISM = 5;
 
@@ -127,7 +130,7 @@ static double propose(const search *self, double trust, double *next)
     for (size_t j = 0; j < space->size; j++) {
         const bool bandwidth = j < space->bandwidths;
         const double reach = trust * (bandwidth ? REACH : GAMMA_REACH);
-        own[j] = fmax(LSM_AT(self->curvature, j, j), 1e-30);
+        own[j] = fmax(fabs(LSM_AT(self->curvature, j, j)), 1e-30);
         const double back = bandwidth ? fmax(reach, trust * trust / sqrt(own[j])) : reach;
         low[j] =
             back > reach && self->at[j] > 0 ? -back : fmax(-reach, space->lower[j] - self->at[j]);
@@ -189,7 +192,7 @@ lissom_status lsm_newton(const lsm_job *job, const lsm_tuning *tuning, const dou
     }
     LSM_TRY(open_at(job, &self.space, self.at, best, &fit));
     LSM_TRY(isfinite(best->score) ? take_derivatives(job, fit, &self) : LISSOM_OK);
-    for (int fits = 1; fits < MOST_FITS && isfinite(best->score); fits++) {
+    for (int fits = 1; fits < MOST_FITS && isfinite(best->score) && trust > LEAST_TRUST; fits++) {
         lsm_candidate trial = *best;
         const double promised = propose(&self, trust, next);
         const double least = fmax(lsm_worthwhile_gain(tuning, best), self.jitter);

@@ -85,6 +85,13 @@ def test_a_weak_input_that_few_rows_cannot_show_is_found():
     assert ends[1] - ends[0] == pytest.approx(0.06, abs=0.035)
 
 
+def test_rows_without_noise_show_no_pattern_of_noise():
+    x, y = sample(10, 5100, 4, lambda x: x.sum(axis=1), 0)
+    model = fit(x, y)
+    assert model.summary["noise"] == {"variance": "constant", "correlation": "none", "robust": "none"}
+    assert model.curve(x[:50] / 2, interval="none")["fit"] == pytest.approx(y[:50] / 2, abs=1e-4)
+
+
 def test_a_named_fit_of_low_rank_stays_exact():
     x, y = sample(7, 5100, 4)
     model = fit(x, y, bandwidth=2.5, gamma=1e4, **PLAIN)

@@ -214,31 +214,35 @@ out:
 
 typedef struct leveraging {
     const lsm_fixed *fit;
-    lsm_matrix both; /* L times B's factor, so that one solve does the work of two */
-    double *centre;  /* L times the mean */
     double *fitted, *leverage;
 } leveraging;
 
+/*
+ * What the basis misses at a point is taken as that point's own, so the fit follows its residual as
+ * far as the whole kernel would. Otherwise a row that the basis serves ill would pass for an
+ * outlier.
+ */
 static lissom_status leverage_piece(const lsm_job *job, void *context, size_t task)
 {
     lissom_status status = LISSOM_OK;
     const leveraging *work = context;
     const lsm_summary *summary = work->fit->fit.summary;
     const size_t first = task * PIECE, count = lsm_min(PIECE, summary->points - first);
+    double *fitted = work->fitted + first, missed[PIECE];
     lsm_pool pool = {0};
-    const lsm_matrix room = lsm_matrix_new(&pool, work->both.rows, count);
+    const lsm_matrix room = lsm_matrix_new(&pool, work->fit->fit.rank, count);
 
     LSM_TRY(lsm_pool_check(&pool, job));
     LSM_TRY(lsm_job_report(job, "fitting"));
-    reach(job, work->fit, lsm_rows(summary->nodes, first, count), LSM_NO_SLOPE, room,
-          work->fitted + first, NULL);
+    reach(job, work->fit, lsm_rows(summary->nodes, first, count), LSM_NO_SLOPE, room, fitted,
+          missed);
     for (size_t i = 0; i < count; i++) {
-        lsm_add_scaled(room.rows, -1, work->centre, lsm_column(room, i));
-    }
-    lsm_solve_left(job, work->both, LSM_AS_IS, room);
-    for (size_t i = 0; i < count; i++) {
-        work->leverage[first + i] =
+        const double one = summary->one[first + i], weight = one * one;
+        const double share = weight * missed[i] / (1 + weight * missed[i]);
+        const double own =
             1 / summary->weight + lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
+        fitted[i] += share * (summary->response[first + i] / one - fitted[i]);
+        work->leverage[first + i] = own + share * (1 / weight - own);
     }
 out:
     lsm_pool_free(&pool);
@@ -247,19 +251,8 @@ out:
 
 static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
 {
-    lissom_status status = LISSOM_OK;
-    const lsm_fixed *self = (const lsm_fixed *)fit;
-    lsm_pool pool = {0};
-    leveraging work = {self, lsm_matrix_new(&pool, fit->rank, fit->rank),
-                       LSM_NEW(&pool, double, fit->rank), fitted, leverage};
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    lsm_multiply(job, 1, self->basis.factor, LSM_AS_IS, self->factor, LSM_AS_IS, 0, work.both);
-    lsm_apply(1, self->basis.factor, LSM_AS_IS, self->mean, 0, work.centre);
-    LSM_TRY(lsm_job_for(job, lsm_pieces(fit->summary->points, PIECE), leverage_piece, &work));
-out:
-    lsm_pool_free(&pool);
-    return status;
+    return lsm_job_for(job, lsm_pieces(fit->summary->points, PIECE), leverage_piece,
+                       &(leveraging){(const lsm_fixed *)fit, fitted, leverage});
 }
 
 /* The span's Gram matrix has the eigenvalues of the smoother matrix. */
