@@ -100,9 +100,10 @@ out:
     return lsm_call_end(&call, status);
 }
 
-static lissom_status archive_tally(lsm_archive *archive, uint64_t question, coverage *covered,
-                                   lsm_answer *answer)
+static lissom_status archive_tally(lsm_archive *archive, const lissom_tally *self,
+                                   coverage *covered, lsm_answer *answer)
 {
+    const uint64_t question = self->question.checksum;
     uint64_t answered = question;
     lsm_archive_bytes(archive, &answered, sizeof answered);
     if (answered != question) {
@@ -110,7 +111,7 @@ static lissom_status archive_tally(lsm_archive *archive, uint64_t question, cove
                         "the tally answers another question");
     }
     lsm_archive_bytes(archive, covered, sizeof *covered);
-    lsm_answer_archive(archive, answer);
+    lsm_answer_archive(archive, self->posed.question, answer);
     return lsm_archive_end(archive);
 }
 
@@ -126,7 +127,7 @@ lissom_status lissom_tally_write(const lissom_tally *tally, void **bytes, size_t
     *bytes = NULL;
     *size = 0;
     LSM_TRY(check_whole(tally, error));
-    LSM_TRY(archive_tally(&archive, tally->question.checksum, &covered, &answer));
+    LSM_TRY(archive_tally(&archive, tally, &covered, &answer));
     *bytes = archive.written.items;
     *size = archive.written.count;
     archive.written.items = NULL;
@@ -152,7 +153,7 @@ lissom_status lissom_tally_merge(lissom_tally *tally, const void *bytes, size_t 
 
     LSM_TRY(check_whole(tally, error));
     LSM_TRY(start_answer(&job, posed, &more));
-    LSM_TRY(archive_tally(&archive, tally->question.checksum, &covered, &more));
+    LSM_TRY(archive_tally(&archive, tally, &covered, &more));
     status = lsm_answer_merge(&job, posed->question, posed->terms, &more, &tally->answer);
     tally->spoilt = status != LISSOM_OK;
     tally->covered.rows += covered.rows;

@@ -37,13 +37,32 @@ void lsm_answer_free(lsm_answer *self)
     *self = (lsm_answer){0};
 }
 
-void lsm_answer_archive(lsm_archive *archive, lsm_answer *self)
+/* They read back as a list. */
+static void write_unspent(lsm_archive *archive, const lsm_question *question,
+                          const lsm_list *records)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        count += !question->is_spent(lsm_list_at(records, i));
+    }
+    lsm_archive_size(archive, count, 0, SIZE_MAX);
+    for (size_t i = 0; i < records->count; i++) {
+        void *record = lsm_list_at(records, i);
+        lsm_archive_bytes(archive, record, question->is_spent(record) ? 0 : records->size);
+    }
+}
+
+void lsm_answer_archive(lsm_archive *archive, const lsm_question *question, lsm_answer *self)
 {
     self->full = lsm_archive_flag(archive, self->full);
     if (!self->full) {
         lsm_archive_doubles(archive, self->size, self->sums);
         lsm_archive_list(archive, &self->index.keys);
-        lsm_archive_list(archive, &self->records);
+        if (archive->reading || question->is_spent == NULL) {
+            lsm_archive_list(archive, &self->records);
+        } else {
+            write_unspent(archive, question, &self->records);
+        }
         lsm_archive_list(archive, &self->cells);
     }
 }

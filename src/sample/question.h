@@ -48,6 +48,8 @@ typedef struct lsm_question {
     /* NULL to add up the sums and append the records. Of `more`'s index it may read only the keys.
      */
     bool (*merge)(const void *terms, const lsm_answer *more, lsm_answer *answer);
+
+    bool (*is_spent)(const void *record); /* such a record need not travel; may be NULL */
 } lsm_question;
 
 /* Rows that are elsewhere. It hangs on a lissom_data that has their number and no values. */
@@ -74,7 +76,7 @@ lissom_status lsm_answer_merge(const lsm_job *job, const lsm_question *question,
 
 /* Reading needs an answer that was just started, and makes it fit only to be merged into another.
  */
-void lsm_answer_archive(lsm_archive *archive, lsm_answer *self);
+void lsm_answer_archive(lsm_archive *archive, const lsm_question *question, lsm_answer *self);
 void lsm_answer_free(lsm_answer *self);
 
 /* Zeroed doubles that start on a cache line, so that no vector straddles two; or NULL. */

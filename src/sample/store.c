@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_KEPT = 8 };
+enum { MAX_KEPT = 8, AMPLE_CELLS = 1 << 15 };
 
 typedef struct entry {
     struct entry *next;
@@ -146,18 +146,32 @@ const lsm_summary *lsm_store_exact(const lsm_store *self)
     return self->exact != NULL ? &self->exact->summary : NULL;
 }
 
+static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, entry **found);
+
 /*
  * The level at which the rows are read to serve `level`. A first pass makes cells that stay in the
- * cache; a skewed input or a narrow bandwidth asks for more, some levels at a time.
+ * cache; a skewed input or a narrow bandwidth asks for more, some levels at a time. Along one input
+ * the later steps are shortened where the cells are many already, which bounds the memory.
  */
-static int level_read(const lsm_frame *frame, int level)
+static lissom_status level_read(const lsm_job *job, lsm_store *self, int level, int *read)
 {
     static const int first[] = {9, 3, 1}, further[] = {4, 2, 1};
-    int read = first[frame->inputs - 1];
-    while (read < level) {
-        read += further[frame->inputs - 1];
+    lissom_status status = LISSOM_OK;
+    const size_t inputs = self->sample.frame->inputs;
+
+    for (*read = first[inputs - 1]; *read < level;) {
+        int step = further[inputs - 1];
+        entry *coarser = NULL;
+        if (inputs == 1 && (size_t)1 << lsm_min((size_t)(*read + step), 32) > AMPLE_CELLS) {
+            LSM_TRY(find(job, self, (lsm_grain){.form = LSM_CELLS, .level = {*read}}, &coarser));
+        }
+        while (coarser != NULL && step > 1 && coarser->tally.cells.count << step > AMPLE_CELLS) {
+            step--;
+        }
+        *read += step;
     }
-    return read;
+out:
+    return status;
 }
 
 /* Of the form that is wanted, if any is. */
@@ -189,8 +203,10 @@ static lissom_status find(const lsm_job *job, lsm_store *self, lsm_grain grain, 
         source == NULL && self->sample.data == NULL ? finest_kept(self, grain.form) : NULL;
     lsm_grain finer = grain;
     for (size_t j = 0; j < frame->inputs; j++) {
-        const int finest =
-            kept != NULL ? kept->tally.grain.level[j] : level_read(frame, grain.level[j]);
+        int finest = (kept != NULL ? kept->tally.grain : grain).level[j];
+        if (kept == NULL && source == NULL && grain.form == LSM_CELLS) {
+            LSM_TRY(level_read(job, self, grain.level[j], &finest));
+        }
         finer.level[j] = grain.level[j] < finest ? grain.level[j] + 1 : finest;
     }
     if (kept != NULL && (grain.form != LSM_CELLS || kept->tally.grain.form != LSM_CELLS)) {

@@ -361,8 +361,13 @@ const void *lsm_tally_archive_shape(lsm_archive *archive, const lsm_setup *setup
     return self;
 }
 
+static bool is_absorbed(const void *point)
+{
+    return ((const lsm_point *)point)->count == 0;
+}
+
 const lsm_question lsm_ask_cells = {lsm_tally_archive_shape, start_cells, add_block,
-                                    .merge = merge_cells};
+                                    .merge = merge_cells, .is_spent = is_absorbed};
 
 lissom_status lsm_tally_rows(const lsm_job *job, const lsm_sample *sample, lsm_tally *self)
 {
