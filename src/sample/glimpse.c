@@ -169,9 +169,16 @@ static const double LONG_TAIL = 10;
 /* A quarter of the rows within this share of an end is past what the average's own warps reach. */
 static const double CROWDED = 3e-4;
 
+/*
+ * So many rows fill a tail of this many interquartile ranges, which then takes the knots that a
+ * spline needs for the bulk.
+ */
+static const double FILLING_ROWS = 1e6, FILLED_TAIL = 1000;
+
 /* `x` is sorted, in the units of the axis as it is. */
-static void bend(size_t count, double *x, bool alone, lsm_axis *axis)
+static void bend(size_t count, double *x, const lsm_frame *frame, lsm_axis *axis)
 {
+    const bool alone = frame->inputs == 1;
     const double range = lsm_axis_range(axis);
     double q[5];
     for (size_t k = 0; k < 5; k++) {
@@ -182,7 +189,9 @@ static void bend(size_t count, double *x, bool alone, lsm_axis *axis)
     const double tenth = lean > 0 ? q[0] : 1 - q[4], quarter = lean > 0 ? q[1] : 1 - q[3];
     const bool decades = fabs(lean) > 0.4 * (q[3] - q[1]) && tenth < spread;
     const bool crowded = decades && tenth > 0 && quarter < CROWDED && quarter < spread / 50;
-    if (!(spread > 0) || !(alone ? crowded : (decades ? LONG_TAIL / 2 : LONG_TAIL) * spread <= 1)) {
+    const bool filled = (double)frame->rows > FILLING_ROWS && FILLED_TAIL * spread <= 1;
+    if (!(spread > 0) ||
+        !(alone ? crowded || filled : (decades ? LONG_TAIL / 2 : LONG_TAIL) * spread <= 1)) {
         return;
     }
     axis->centre = !decades ? axis->min + range * q[2] : lean > 0 ? axis->min : axis->max;
@@ -204,7 +213,7 @@ lissom_status lsm_frame_bend(const lsm_job *job, const lissom_data *data, lsm_fr
     LSM_TRY(lsm_sample_glimpse(job, &pool, &(lsm_sample){.data = data, .frame = frame}, &rows));
     for (size_t j = 0; j < frame->inputs && rows.rows > 1; j++) {
         lsm_sort(rows.rows, lsm_column(rows, j));
-        bend(rows.rows, lsm_column(rows, j), frame->inputs == 1, &frame->input[j]);
+        bend(rows.rows, lsm_column(rows, j), frame, &frame->input[j]);
     }
 out:
     lsm_pool_free(&pool);

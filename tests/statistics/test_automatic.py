@@ -339,3 +339,12 @@ def test_the_band_holds_when_a_third_of_the_rows_are_wild():
         noise = np.where(rng.random(200) < 1 / 3, rng.standard_cauchy(200), rng.normal(0, 0.1, 200))
         held += holds(fit(x, wave(x) + noise).curve(GRID), wave(GRID)).all()
     assert held >= 52
+
+
+def test_a_tail_that_a_million_rows_fill_costs_the_bulk_no_accuracy():
+    rng = np.random.default_rng(5)
+    x = np.exp(2 * rng.normal(size=1_100_000))
+    truth = np.sin(6 * np.arctan(x))
+    model = library.fit(x, truth + 0.3 * rng.normal(size=x.size))
+    error = model.curve(x[:500], interval="none")["fit"] - truth[:500]
+    assert np.mean(error**2) < 0.3**2 * 25 / x.size
