@@ -73,6 +73,8 @@ typedef struct subject {
     lissom_options *fit, *band, *plain;
     lissom_model *model;
     char *saved;
+    const void *question;
+    size_t question_size;
 } subject;
 
 /* One call of the library. It sums up its answer in `answer`, with failures switched off. */
@@ -132,6 +134,23 @@ static lissom_status fit_tallies(const subject *on, uLong *answer, lissom_error 
     lissom_model *model = NULL;
     pieces source = {.sample = &on->sample};
     return of_model(pieces_fit(&source, answer_by_halves, on->fit, &model, error), &model, answer);
+}
+
+static lissom_status one_round(const subject *on, uLong *answer, lissom_error *error)
+{
+    pieces source = {.sample = &on->sample};
+    lissom_tally *tally = NULL;
+    void *bytes = NULL;
+    size_t size = 0;
+    lissom_status status = lissom_tally_create(on->question, on->question_size, &tally, error);
+
+    status =
+        status ? status : answer_by_halves(&source, on->question, on->question_size, tally, error);
+    status = status ? status : lissom_tally_write(tally, &bytes, &size, error);
+    *answer = crc32_z(0, bytes, size);
+    lissom_bytes_free(bytes);
+    lissom_tally_free(tally);
+    return status;
 }
 
 static lissom_status load(const subject *on, uLong *answer, lissom_error *error)
@@ -256,6 +275,16 @@ static void test_kind(void **state)
     simulated_free(&on.sample);
 }
 
+static lissom_status fail_in_each_round(void *context, const void *question, size_t size,
+                                        lissom_tally *answer, lissom_error *error)
+{
+    const subject on = {
+        .sample = *((const pieces *)context)->sample, .question = question, .question_size = size};
+    FAIL_IN_TURN(one_round, &on);
+    return answer_by_halves(context, question, size, answer, error);
+}
+
+/* Rows enough for cells make a whole fit too slow to repeat, so there each round fails alone. */
 static void test_tallies(void **state)
 {
     const kind *of = *state;
@@ -267,7 +296,13 @@ static void test_tallies(void **state)
         on.sample.w[i] = on.sample.w[i % COPIED_ROWS];
     }
     assert_ok(lissom_options_set(on.fit, "threads", "1", NULL));
-    FAIL_IN_TURN(fit_tallies, &on);
+    if (of->rows < 100) {
+        FAIL_IN_TURN(fit_tallies, &on);
+    } else {
+        assert_ok(pieces_fit(&(pieces){.sample = &on.sample}, fail_in_each_round, on.fit, &on.model,
+                             NULL));
+    }
+    lissom_model_free(on.model);
     lissom_options_free(on.fit);
     simulated_free(&on.sample);
 }
@@ -307,7 +342,8 @@ int main(void)
         KIND(20, 1, "smoother=priestley-chao", "bias=none"),
         TALLIES(3 * COPIED_ROWS, 1, ""),
         TALLIES(14, 1, "smoother=lssvm kernel=linear robust=hampel correlation=none"),
-        TALLIES(5100, 1, "smoother=lssvm kernel=linear"),
+        TALLIES(5100, 1, "smoother=nadaraya-watson kernel=epanechnikov bandwidth=1"),
+        TALLIES(5100, 2, "additive=true"),
     };
     json_set_alloc_funcs(__wrap_malloc, free);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -237,7 +237,7 @@ int main(void)
         KIND(9000, 1, PLAIN, "smoother=priestley-chao", "", 9),
         KIND(9000, 2, OUTLIERS, "", "aside", 30),
         KIND(9000, 2, PLAIN, "smoother=nadaraya-watson", "", 6),
-        KIND(6000, 3, PLAIN, "", "", 6),
+        KIND(6000, 3, PLAIN, "kernel=linear", "", 6),
         KIND(9000, 4, VARYING, "additive=true", "changes with", 12),
         KIND(9000, 2, OUTLIERS, "additive=true", "aside", 30),
         KIND(9000, 2, LATE, "additive=true", "", 7),

@@ -345,6 +345,5 @@ def test_a_tail_that_a_million_rows_fill_costs_the_bulk_no_accuracy():
     rng = np.random.default_rng(5)
     x = np.exp(2 * rng.normal(size=1_100_000))
     truth = np.sin(6 * np.arctan(x))
-    model = library.fit(x, truth + 0.3 * rng.normal(size=x.size))
-    error = model.curve(x[:500], interval="none")["fit"] - truth[:500]
-    assert np.mean(error**2) < 0.3**2 * 25 / x.size
+    model = fit(x, truth + 0.3 * rng.normal(size=x.size))
+    assert error(model, x[:500], truth[:500]) < 0.3**2 * 25 / x.size
