@@ -162,7 +162,7 @@ static lissom_status level_read(const lsm_job *job, lsm_store *self, int level, 
     for (*read = first[inputs - 1]; *read < level;) {
         int step = further[inputs - 1];
         entry *coarser = NULL;
-        if (inputs == 1 && (size_t)1 << lsm_min((size_t)(*read + step), 32) > AMPLE_CELLS) {
+        if (inputs == 1 && ldexp(1, *read + step) > AMPLE_CELLS) {
             LSM_TRY(find(job, self, (lsm_grain){.form = LSM_CELLS, .level = {*read}}, &coarser));
         }
         while (coarser != NULL && step > 1 && coarser->tally.cells.count << step > AMPLE_CELLS) {
