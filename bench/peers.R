@@ -58,6 +58,11 @@ peers <- list(
     gam(list(splines(data), ~ s(x1, bs = "cr")), data = data, family = gaulss())
   },
   locpoly = function(data) locpoly(data$x1, data$y, bandwidth = dpill(data$x1, data$y)),
+  `locfit-dpill` = function(data) {
+    # Its Gaussian window is 2.5 times narrower than the bandwidth given.
+    locfit.raw(data$x1, data$y, alpha = c(0, 2.5 * dpill(data$x1, data$y)), deg = 1, kern = "gauss",
+               maxk = 2000)
+  },
   locfit = tuned_locfit(),
   `locfit-constant` = tuned_locfit(deg = 0),
   `locfit-cubic` = tuned_locfit(deg = 3),

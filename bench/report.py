@@ -54,7 +54,8 @@ def figure(value: float) -> str:
 def format_row(row: Row) -> str:
     lissom, peer = row.lissom, row.peer
     bound = "" if not peer or peer.finished else "> "
-    cells = [row.job.topic.name, row.job.size, bound + figure(row.ratio), figure(row.growth)]
+    ratio = bound + figure(row.ratio) if row.ratio else "0"
+    cells = [row.job.topic.name, row.job.size, ratio, figure(row.growth)]
     cells += [figure(1e3 * lissom.seconds.get(front, nan)) for front in FRONTS]
     cells.append(figure(lissom.megabytes))
     if peer:

@@ -96,20 +96,25 @@ const lsm_criterion lsm_reml = {.name = "reml",
                                 .score = reml_score,
                                 .value = reml_value};
 
+static double gcv_of(const lsm_scoring *scoring, double rows, double total, double df)
+{
+    const double left = 1 - df / rows;
+    /* Near interpolation the ratio has a false minimum, and then is rounding over rounding. */
+    return left > (scoring->final ? 1e-4 : 0.1)
+               ? lsm_loss_score(scoring, rows, total / rows / (left * left))
+               : INFINITY;
+}
+
 static lissom_status gcv_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                                double *score)
 {
     lissom_status status = LISSOM_OK;
-    const double rows = fit->summary->rows, left = 1 - fit->df / rows;
     double total = fit->rss;
 
     if (!lsm_loss_is_square(scoring)) {
         LSM_TRY(lsm_loss_of_fit(job, scoring, fit, false, &total));
     }
-    /* Near interpolation the ratio has a false minimum, and then is rounding over rounding. */
-    *score = left > (scoring->final ? 1e-4 : 0.1)
-                 ? lsm_loss_score(scoring, rows, total / rows / (left * left))
-                 : INFINITY;
+    *score = gcv_of(scoring, fit->summary->rows, total, fit->df);
 out:
     return status;
 }
@@ -118,6 +123,7 @@ const lsm_criterion lsm_gcv = {.name = "gcv",
                                .title = "generalised cross-validation",
                                .default_loss = "mse",
                                .score = gcv_score,
+                               .least = gcv_of,
                                .value = lsm_loss_value};
 
 /* The mean loss of e / (1 - L_ii), which needs no refit. */
@@ -130,21 +136,32 @@ static lissom_status loo_score(const lsm_job *job, const lsm_scoring *scoring, l
     return status;
 }
 
+static double loo_least(const lsm_scoring *scoring, double rows, double rss, double df)
+{
+    (void)df;
+    return lsm_loss_score(scoring, rows, rss / rows);
+}
+
 const lsm_criterion lsm_loo = {.name = "loo",
                                .title = "leave-one-out cross-validation",
                                .default_loss = "mse",
                                .score = loo_score,
+                               .least = loo_least,
                                .value = lsm_loss_value};
 
 /* The corrected Akaike criterion of Hurvich, Simonoff and Tsai (1998). */
+static double aicc_of(const lsm_scoring *scoring, double rows, double rss, double df)
+{
+    const double left = rows - df - 2;
+    return left > 0 ? lsm_loss_score(scoring, rows, rss / rows) + rows * (1 + 2 * (df + 1) / left)
+                    : INFINITY;
+}
+
 static lissom_status aicc_score(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                                 double *score)
 {
-    const double rows = fit->summary->rows, left = rows - fit->df - 2;
     (void)job;
-    *score = left > 0 ? lsm_loss_score(scoring, rows, fit->rss / rows) +
-                            rows * (1 + 2 * (fit->df + 1) / left)
-                      : INFINITY;
+    *score = aicc_of(scoring, fit->summary->rows, fit->rss, fit->df);
     return LISSOM_OK;
 }
 
@@ -154,5 +171,8 @@ static double aicc_value(const lsm_scoring *scoring, double score)
     return score / (double)frame->rows + lsm_log_square_unit(scoring);
 }
 
-const lsm_criterion lsm_aicc = {
-    .name = "aicc", .title = "corrected AIC", .score = aicc_score, .value = aicc_value};
+const lsm_criterion lsm_aicc = {.name = "aicc",
+                                .title = "corrected AIC",
+                                .score = aicc_score,
+                                .least = aicc_of,
+                                .value = aicc_value};

@@ -63,6 +63,8 @@ struct lsm_criterion {
 
     lissom_status (*score)(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                            double *score);
+    /* By squares: the least score of a fit with at least this rss and df. May be NULL. */
+    double (*least)(const lsm_scoring *scoring, double rows, double rss, double df);
     /* The criterion's textbook value, in the user's units. */
     double (*value)(const lsm_scoring *scoring, double score);
 };

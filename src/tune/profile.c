@@ -47,8 +47,22 @@ static lissom_status score_gamma(const lsm_job *job, void *context, double log_g
 }
 
 /*
+ * The least score beyond the fit's gamma, going one way: rss only rises as gamma falls, and df as
+ * it rises. `closest` is the least rss of any gamma.
+ */
+static double least_beyond(const profile *self, int way, double closest)
+{
+    const lsm_scoring *scoring = self->scoring;
+    const lsm_fit *fit = self->fit;
+    return scoring->criterion->least == NULL || !lsm_loss_is_square(scoring) || !isfinite(fit->rss)
+               ? -INFINITY
+               : scoring->criterion->least(scoring, fit->summary->rows,
+                                           way < 0 ? fit->rss : closest, way < 0 ? 0 : fit->df);
+}
+
+/*
  * Leave the fit at its best gamma. A steady criterion is followed downhill from the hint, and
- * across the plateau of flat fits; any other is tried at every step.
+ * across the plateau of flat fits; any other is tried at every step that could win.
  */
 static lissom_status profile_gamma(const lsm_job *job, profile *self, double *score)
 {
@@ -60,15 +74,21 @@ static lissom_status profile_gamma(const lsm_job *job, profile *self, double *sc
         (int)lsm_clamp((log(self->fit->setting.gamma) - lowest) / step, 1, GAMMA_STEPS);
     lsm_trial trials[GAMMA_STEPS + 1] = {{0}};
     int best = start;
+    double closest = 0;
 
     self->modest = -INFINITY;
+    if (self->scoring->criterion->least != NULL) {
+        self->fit->methods->set_gamma(self->fit, exp(lowest + GAMMA_STEPS * step), true);
+        closest = isfinite(self->fit->rss) ? self->fit->rss : 0;
+    }
     for (int way = -1; way <= 1; way += 2) {
         for (int k = way < 0 ? start : start + 1; k >= 0 && k <= GAMMA_STEPS; k += way) {
             trials[k].at = lowest + k * step;
             LSM_TRY(score_gamma(job, self, trials[k].at, &trials[k].value));
             /* On a plateau the smaller gamma is the better conditioned. */
             best = trials[k].value <= trials[best].value - way * LSM_SLIGHT_GAIN / 30 ? k : best;
-            if (trials[k].value > trials[best].value + rise) {
+            if (trials[k].value > trials[best].value + rise ||
+                (k != best && least_beyond(self, way, closest) > trials[best].value)) {
                 break;
             }
         }
