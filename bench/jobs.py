@@ -136,7 +136,13 @@ TOPICS = (
     Topic("robust-cv", GROSS, "tune=robust-cv"),
     Topic("block-cv", SERIAL, "tune=block-cv"),
     Topic("plugin", RIPPLE, f"{LOCAL} tune=plugin", ("locfit-dpill",)),
-    Topic("plugin no band", RIPPLE, f"{LOCAL} tune=plugin interval=none", ("locpoly",), sizes=SIZES[2:]),
+    Topic(
+        "plugin no band",
+        RIPPLE,
+        f"{LOCAL} tune=plugin interval=none",
+        ("locpoly",),
+        sizes=SIZES[2:],
+    ),
     Topic("csa", RIPPLE, f"{LSSVM} search=csa"),
     # Bands.
     Topic("band pointwise", RIPPLE, "interval=pointwise", MGCV),

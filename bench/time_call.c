@@ -67,8 +67,8 @@ static double *set_groups(lissom_data *data, size_t rows, size_t groups)
     const char *labels[MOST_GROUPS];
     lissom_error error;
     double *numbers = malloc(rows * sizeof *numbers);
-    if (!numbers || groups > MOST_GROUPS)
-        fail("groups", "too many");
+    if (!numbers || groups == 0 || groups > MOST_GROUPS)
+        fail("groups", "out of range");
     for (size_t group = 0; group < groups; group++) {
         snprintf(texts[group], LABEL_SIZE, "%zu", group);
         labels[group] = texts[group];

@@ -135,7 +135,7 @@ static lissom_status walk(const lsm_job *job, scan *self)
     /* With a bandwidth alone to tune, many rows leave any criterion one smooth dip. */
     const bool brisk = steady || (self->tuning->spec->smoother->gamma_unit == NULL &&
                                   self->frame->rows > LSM_EXACT_POINTS);
-    const double step = log(brisk || !alone ? 1.6 : 1.25), lowest = lowest_multiple(self);
+    const double step = log(steady || !alone ? 1.6 : 1.25), lowest = lowest_multiple(self);
     const size_t cheap = brisk ? CHEAP_RANK : 3 * CHEAP_RANK, patience = brisk || !alone ? 2 : 4;
     const lsm_summary *exact = lsm_store_exact(self->tuning->scoring.store);
     double at = log(WIDEST), target = NAN;

@@ -8,6 +8,7 @@ static const struct {
     {80, 1, "tune=block-cv"},
     {300, 1, "tune=block-cv smoother=local-poly kernel=tricube lag=3 loss=mae"},
     {5200, 1, "tune=block-cv lag=6"},
+    {33000, 1, "tune=block-cv lag=6 correlation=none variance=constant"},
     {60, 2, "tune=block-cv robust=huber"},
     {80, 1, "tune=robust-cv loss=huber"},
     {50, 1, "tune=robust-cv smoother=local-poly folds=35"},

@@ -45,8 +45,36 @@ static void planes_are_reproduced(void **state)
     }
 }
 
+/* On a mesh, and after a search on bins. */
+static void planes_of_many_rows_are_reproduced(void **state)
+{
+    static const char *const many[] = {"smoother=local-poly bandwidth=0.1",
+                                       "smoother=local-poly kernel=tricube"};
+    (void)state;
+    for (unsigned k = 0; k < sizeof many / sizeof many[0]; k++) {
+        simulated rows = simulate(5200, 2, k);
+        lissom_options *options = options_from(many[k]);
+        lissom_model *model = NULL;
+        lissom_result *residuals = NULL;
+
+        for (size_t i = 0; i < rows.rows; i++) {
+            rows.y[i] = 3 + 2 * rows.x[i];
+        }
+        assert_ok(lissom_fit(rows.data, options, &model, NULL));
+        assert_ok(lissom_model_residuals(model, rows.data, NULL, &residuals, NULL));
+        for (size_t i = 0; i < rows.rows; i++) {
+            assert_near(lissom_result_find(residuals, "residual")[i], 0, 1e-5);
+        }
+        lissom_result_free(residuals);
+        lissom_model_free(model);
+        lissom_options_free(options);
+        simulated_free(&rows);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(planes_are_reproduced)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(planes_are_reproduced),
+                                       cmocka_unit_test(planes_of_many_rows_are_reproduced)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
