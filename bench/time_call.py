@@ -9,6 +9,7 @@ import time
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from lissom import Smoother, load
 
 
@@ -21,8 +22,8 @@ def main(
     band_options: dict[str, Any] = dict(zip(names, pairs[1::2], strict=True))
     fit_options = {n: band_options.pop(n) for n in Smoother().get_params() if n in band_options}
     if int(groups):
-        x = np.column_stack([x, np.arange(len(x)) % int(groups)])
-        fit_options["by"] = int(inputs)
+        x, at = (pd.DataFrame(table).add_prefix("x") for table in (x, at))
+        x["g"], fit_options["by"] = np.arange(len(x)) % int(groups), "g"
     fitted = Smoother(**fit_options).fit(x, y)
 
     with tempfile.NamedTemporaryFile() as saved:
