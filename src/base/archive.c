@@ -98,8 +98,11 @@ static bool has_room(lsm_archive *self, bool found)
 void *lsm_archive_thing(lsm_archive *self, const void *given, size_t size)
 {
     void *thing = self->status == LISSOM_OK ? lsm_pool_take(&self->pool, 1, size) : NULL;
-    const bool copies = has_room(self, thing != NULL) && !self->reading && given != NULL;
-    return copies ? memcpy(thing, given, size) : thing;
+    if (thing != NULL && given != NULL && !self->reading) {
+        memcpy(thing, given, size);
+    }
+    has_room(self, thing != NULL);
+    return thing;
 }
 
 bool lsm_archive_owe(lsm_archive *self, void (*release)(void *), void *thing)
