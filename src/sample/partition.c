@@ -42,11 +42,16 @@ static lissom_status match_labels(const lsm_job *job, const char *const *labels,
     return LISSOM_OK;
 }
 
+enum { CHECKED_ROWS = 1 << 16 }; /* between looks for a stop */
+
 static lissom_status count_rows(const lsm_job *job, const lissom_data *data, const size_t *group,
                                 size_t *sizes)
 {
     for (size_t row = 0; row < data->rows; row++) {
         const double number = lsm_data_value(&data->groups, row);
+        if (row % CHECKED_ROWS == 0 && lsm_job_check(job) != LISSOM_OK) {
+            return LISSOM_ERROR_CANCELLED;
+        }
         if (isnan(number)) {
             continue;
         }
@@ -81,6 +86,7 @@ lissom_status lsm_partition_make(const lsm_job *job, const lissom_data *data,
     }
     for (size_t row = 0; row < data->rows; row++) {
         const double number = lsm_data_value(&data->groups, row);
+        LSM_TRY(row % CHECKED_ROWS == 0 ? lsm_job_check(job) : LISSOM_OK);
         if (!isnan(number)) {
             self->row[self->start[group[(size_t)number] + 1]++] = row;
         }

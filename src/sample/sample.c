@@ -113,6 +113,8 @@ out:
     return status;
 }
 
+static const char STEP[] = "reading the rows";
+
 static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
 {
     lissom_status status = LISSOM_OK;
@@ -126,12 +128,12 @@ static lissom_status visit_part(const lsm_job *job, void *context, size_t part)
     bool enough = false;
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_job_report(job, "reading the rows"));
     for (size_t first = part * share; first < end && !enough; first += LSM_BLOCK_ROWS) {
         const size_t count = lsm_min(LSM_BLOCK_ROWS, end - first);
         lsm_rows_block block = {lsm_block(room, 0, 0, count, inputs), lsm_column(room, inputs),
                                 lsm_column(room, inputs + 1), row};
         bool clean = true;
+        LSM_TRY(lsm_job_report(job, STEP));
         for (size_t j = 0; j <= inputs; j++) {
             clean &=
                 fetch(lsm_data_column_at(data, j), first, count, -INFINITY, lsm_column(room, j));
@@ -167,5 +169,5 @@ lissom_status lsm_sample_visit(const lsm_job *job, const lsm_sample *self, lsm_v
     if (self->data->stream != NULL) {
         return lsm_fail_streamed(job, "this way of tuning", "use the smoother's own");
     }
-    return lsm_job_for(job, lsm_sample_parts(self->data), visit_part, &work);
+    return lsm_job_count(job, STEP, lsm_sample_parts(self->data), visit_part, &work);
 }
