@@ -54,9 +54,10 @@ class Meter:
 def main(rows: int = 4_000_000, parts: int = 4) -> None:
     print("| Data | Rounds | Questions, kB | Tallies, kB | Workers, ns a row | Client, s |")
     print("|---|---|---|---|---|---|")
+    cut: Any = da.from_array
     for title, X, y, options in cases(rows):
         meter, model = Meter(), lissom.Smoother(threads=1, **options)
-        arrays = [da.from_array(v, (rows // parts, -1)[: v.ndim], name=False) for v in (X, y)]
+        arrays = [cut(v, (rows // parts, -1)[: v.ndim], name=False) for v in (X, y)]
         began = time.process_time()
         with config.set(scheduler=meter):
             model.fit(*arrays)
