@@ -86,9 +86,12 @@ static void write_average(FILE *out, const lissom_model *model)
         straight += own->kind == LSM_LINE ? own->weight : 0;
         warped += own->warp.count > 0 ? own->weight : 0;
     }
-    /* A warp that leaves the curve as good as straight adds no detail. */
+    /*
+     * A warp that leaves the curve as good as straight adds no detail. Without noise, rounding
+     * picks the members, and a line within so narrow a band says all.
+     */
     const bool is_line = warped > 0.75 && !model->claims.not_straight &&
-                         (model->fit->df < 3 || lsm_noise_is_faint(&model->noise));
+                         (model->fit->df < 3 || model->noise.row_sigma < 0.01);
     fputs("Curve   ", out);
     write_caption(out, model);
     fprintf(out, "\n        the evidence %s\n",
