@@ -123,16 +123,23 @@ out:
     return status;
 }
 
-/* Whether a survey of the plain scout shows residuals far beyond the bulk. */
-static bool has_long_tail(const lsm_histogram *r)
+/*
+ * Whether a survey of the plain scout shows residuals far beyond the bulk. A fixed-size fit has too
+ * many rows for outliers to hide, and a closer look is dear, so there they must be seen to matter.
+ */
+static bool has_long_tail(const lsm_inquiry *self)
 {
+    const lsm_histogram *r = &self->survey.histogram;
+    const bool fixed_size =
+        lsm_frame_is_scattered(lsm_store_frame(self->raw)) && self->fitted.fit->approximate;
     const double half = 0.5 / lsm_histogram_total(r), median = lsm_histogram_quantile(r, 0.5);
     const double scale =
         (lsm_histogram_quantile(r, 0.75) - lsm_histogram_quantile(r, 0.25)) / 1.349;
     const verdict rough = read_tails(r, scale * scale);
     const double farthest = fmax(lsm_histogram_quantile(r, 1 - half) - median,
                                  median - lsm_histogram_quantile(r, half));
-    return farthest > (FAR + 1) * scale && !(rough.skewed && !rough.detached && scale > 0.4);
+    return farthest > (FAR + 1) * scale && (rough.heavy || !fixed_size) &&
+           !(rough.skewed && !rough.detached && scale > 0.4);
 }
 
 /* Least squares in the bulk, which sets aside only what lies beyond `reject` scales. */
@@ -205,7 +212,7 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
     }
     if (!declared && !wild && !(possible && self->guide.farthest >= SUSPECT)) {
         LSM_TRY(lsm_inquiry_plain(job, wishes->varying, self));
-        if (!possible || !lsm_inquiry_is_telling(self) || !has_long_tail(&self->survey.histogram)) {
+        if (!possible || !lsm_inquiry_is_telling(self) || !has_long_tail(self)) {
             goto out;
         }
         LSM_TRY(lsm_guide_build(job, &self->pool, rows, 0, &self->guide));

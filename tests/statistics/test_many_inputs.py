@@ -39,7 +39,10 @@ def test_the_search_ends_at_a_minimum_of_the_dense_reml(kernel):
 
 def test_a_bandwidth_for_each_input_beats_a_shared_one():
     x, y = sample(2, 1300, 6, lambda x: surface(x) + np.cos(2 * x[:, 3:].sum(axis=1)))
-    each, shared = (fit(x, y, bandwidths=way, **PLAIN).summary["criterion"]["value"] for way in ("each", "shared"))
+    each, shared = (
+        fit(x, y, bandwidths=way, **PLAIN).summary["criterion"]["value"]
+        for way in ("each", "shared")
+    )
     assert each < shared
 
 
@@ -88,20 +91,38 @@ def test_a_weak_input_that_few_rows_cannot_show_is_found():
 def test_rows_without_noise_show_no_pattern_of_noise():
     x, y = sample(10, 5100, 4, lambda x: x.sum(axis=1), 0)
     model = fit(x, y)
-    assert model.summary["noise"] == {"variance": "constant", "correlation": "none", "robust": "none"}
+    assert model.summary["noise"] == {
+        "variance": "constant",
+        "correlation": "none",
+        "robust": "none",
+    }
     assert model.curve(x[:50] / 2, interval="none")["fit"] == pytest.approx(y[:50] / 2, abs=1e-4)
+
+
+def test_outliers_among_many_rows_are_set_aside():
+    x, y = sample(11, 5400, 4)
+    y[::25] += 3
+    model = fit(x, y)
+    assert model.summary["noise"]["aside"] == pytest.approx(216, abs=10)
+    assert np.mean(model.curve(x, interval="none")["fit"] - surface(x)) == pytest.approx(
+        0, abs=0.02
+    )
 
 
 def test_a_named_fit_of_low_rank_stays_exact():
     x, y = sample(7, 5100, 4)
     model = fit(x, y, bandwidth=2.5, gamma=1e4, **PLAIN)
     assert "approximation" not in model.summary
-    assert model.curve(x[:20], interval="none")["fit"] == pytest.approx(dense.lssvm_rows(x, x[:20], 2.5, 1e4) @ y, abs=1e-6 * y.std())
+    assert model.curve(x[:20], interval="none")["fit"] == pytest.approx(
+        dense.lssvm_rows(x, x[:20], 2.5, 1e4) @ y, abs=1e-6 * y.std()
+    )
 
 
 def test_the_evidence_picks_a_rough_kernel_for_corners_only():
     corners = sample(8, 500, 4, lambda x: np.abs(x[:, 0] - 0.4) + np.abs(x[:, 1] - x[:, 2]), 0.01)
-    waves = sample(8, 500, 4, lambda x: np.sin(5 * x[:, 0] + 3 * x[:, 1]) * np.cos(4 * x[:, 2]), 0.01)
+    waves = sample(
+        8, 500, 4, lambda x: np.sin(5 * x[:, 0] + 3 * x[:, 1]) * np.cos(4 * x[:, 2]), 0.01
+    )
     assert fit(*corners).summary["kernel"].startswith("matern")
     assert fit(*waves).summary["kernel"] == "gauss"
 

@@ -171,7 +171,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     if (!gamma_is_cheap(spec, store) || (may_be_dense && kernel->rough && accuracy == LSM_EXACT)) {
         return lsm_lssvm_open_dense(job, kernel, exact, setting, accuracy, fit);
     }
-    if (lsm_lssvm_is_scattered(spec, store)) {
+    if (exact != NULL && lsm_lssvm_is_scattered(spec, store)) {
         bool low = false;
         if (accuracy == LSM_EXACT && !kernel->rough) {
             LSM_TRY(has_low_rank(job, kernel, exact, setting, &low));
