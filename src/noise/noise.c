@@ -168,11 +168,15 @@ static bool is_spent(const lsm_inquiry *self)
            self->scout.tuned.setting.gamma * (double)frame->rows > LSM_STRONGEST / 2;
 }
 
+bool lsm_inquiry_is_straight(const lsm_inquiry *self)
+{
+    return self->straight && self->scout.sigma < 1000 * LSM_FAINTEST;
+}
+
 bool lsm_inquiry_is_telling(const lsm_inquiry *self)
 {
     return !is_spent(self) && lsm_store_frame(self->raw)->rows >= FEWEST_ROWS &&
-           self->scout.sigma > LSM_FAINTEST &&
-           !(self->straight && self->scout.sigma < 1000 * LSM_FAINTEST) &&
+           self->scout.sigma > LSM_FAINTEST && !lsm_inquiry_is_straight(self) &&
            !(self->adapts && lsm_noise_is_faint(&self->noise));
 }
 

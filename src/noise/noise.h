@@ -92,6 +92,9 @@ void lsm_inquiry_free(lsm_inquiry *self);
 /* Where a search for an average starts, for one input. It borrows from the inquiry. */
 lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout);
 
+/* Whether the rows lie on a line, with no noise. */
+bool lsm_inquiry_is_straight(const lsm_inquiry *self);
+
 /* A fit to a series of runs knows none of the rows; make it quick to evaluate at them. */
 lissom_status lsm_inquiry_reach_rows(const lsm_job *job, const lsm_inquiry *self,
                                      lsm_fitted *fitted);

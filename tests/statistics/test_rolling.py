@@ -62,7 +62,11 @@ def test_the_reported_correlation_is_that_of_the_residuals():
 @pytest.mark.parametrize("seed", range(12))
 def test_an_exact_line_has_no_changing_noise(seed):
     x = np.round(np.random.default_rng(seed).uniform(0, 10, 50), 3)
-    assert fit(x, 3 - 2 * x).summary["noise"]["variance"] == "constant"
+    summary = fit(x, 3 - 2 * x).summary
+    assert summary["noise"]["variance"] == "constant"
+    assert summary["df"] == pytest.approx(2)
+    assert summary["sigma"] < 1e-5
+    assert not summary["shape"]["rules_out_line"]
 
 
 def test_an_exact_line_has_no_detail_and_no_pattern_in_its_noise():
