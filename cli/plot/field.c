@@ -1,5 +1,6 @@
 #include "plot/field.h"
 
+#include "base/golden.h"
 #include "failure.h"
 #include "plot/median.h"
 
@@ -86,12 +87,11 @@ static void fade_by_band(const field *self, double *room)
 static void choose_dots(field *self, const scene *shown, size_t most)
 {
     const double share = (double)most / (double)shown->rows_used;
-    double turn = 0;
+    size_t seen = 0;
     for (size_t row = 0; row < shown->rows && self->dots < most; row++) {
         if (shown->used[row]) {
             self->dot_rows[self->dots] = row;
-            self->dots += turn < share;
-            turn += turn < 0.3819660112501051 ? 0.6180339887498949 : -0.3819660112501051;
+            self->dots += lsm_golden_fraction((double)seen++) < share;
         }
     }
     snprintf(self->dots_name, sizeof self->dots_name,

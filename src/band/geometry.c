@@ -1,6 +1,7 @@
 #include "band/geometry.h"
 
 #include "band/direction.h"
+#include "base/golden.h"
 #include "base/sobol.h"
 #include "base/vector.h"
 
@@ -39,9 +40,8 @@ static lissom_status find_marks(const lsm_job *job, lsm_pool *pool, lsm_matrix n
     for (size_t j = 0; j < nodes.columns; j++) {
         double *mark = lsm_column(*marks, j);
         for (size_t i = 0; i < taken; i++) {
-            /* Offsets that fall into no pattern, for the nodes of cells do. */
-            const double place = (double)i + fmod((double)i * 0.6180339887498949, 1);
-            const size_t node = (size_t)(place * (double)nodes.rows / (double)taken);
+            /* Even steps would beat against the pattern of a cell's nodes. */
+            const size_t node = lsm_golden_pick(i, taken, nodes.rows);
             sorted[i] = lsm_clamp(LSM_AT(nodes, node, j), 0, 1);
         }
         lsm_sort(taken, sorted);

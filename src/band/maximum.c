@@ -7,6 +7,7 @@
 
 #include "band/direction.h"
 #include "base/distribution.h"
+#include "base/golden.h"
 #include "base/sobol.h"
 #include "base/vector.h"
 
@@ -53,7 +54,7 @@ static lissom_status run_trials(const lsm_job *job, void *context, size_t task)
         const size_t point = (2 * k + 1) * count / (2 * self->trials), draw = k / 2 % DRAWS;
         const double *path = lsm_column(self->paths, draw);
         /* The radius of a bivariate t has a tail that inverts; the weight makes it that of t. */
-        const double u = fmod(((double)k + 0.5) * 0.6180339887498949, 1);
+        const double u = lsm_golden_fraction((double)k + 0.5);
         const double t = sqrt(c * c + (nu + c * c) * expm1(-2 * log(u) / nu));
         const double weight = sqrt(nu + t * t) / t;
         /* Given t, the noise's scale is a chi on nu + 1 degrees. Each path serves with both signs.

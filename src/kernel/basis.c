@@ -1,5 +1,6 @@
 #include "kernel/basis.h"
 
+#include "base/golden.h"
 #include "base/random.h"
 #include "base/vector.h"
 
@@ -221,8 +222,7 @@ lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most)
     }
     const lsm_matrix candidates = lsm_matrix_new(pool, most, nodes.columns);
     for (size_t i = 0; candidates.values != NULL && i < most; i++) {
-        const double place = (double)i + fmod((double)i * 0.6180339887498949, 1);
-        const size_t node = (size_t)(place * (double)nodes.rows / (double)most);
+        const size_t node = lsm_golden_pick(i, most, nodes.rows);
         lsm_copy(lsm_rows(nodes, node, 1), lsm_rows(candidates, i, 1));
     }
     return candidates;

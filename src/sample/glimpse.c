@@ -1,5 +1,6 @@
 #include "sample/glimpse.h"
 
+#include "base/golden.h"
 #include "base/vector.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -18,12 +19,8 @@ typedef struct terms {
 
 static size_t row_tried(const terms *asked, size_t k)
 {
-    /* The offset keeps a file that repeats itself from showing one part only. */
-    const double turns = (double)k * 0.6180339887498949;
-    return asked->tries < asked->rows
-               ? lsm_min(asked->rows - 1, (size_t)(((double)k + (turns - floor(turns))) *
-                                                   (double)asked->rows / (double)asked->tries))
-               : k;
+    /* Even steps could show only one part of a file that repeats itself. */
+    return asked->tries < asked->rows ? lsm_golden_pick(k, asked->tries, asked->rows) : k;
 }
 
 static const void *archive_terms(lsm_archive *archive, const lsm_setup *setup, const void *given)

@@ -34,4 +34,18 @@ void simulated_free(simulated *self);
 /* Options from "name=value name=value". */
 lissom_options *options_from(const char *text);
 
+/* The state of a test in a table: the size of its simulated rows, and its options as text. */
+typedef struct fit_case {
+    size_t rows, inputs;
+    const char *fit, *band;
+} fit_case;
+
+#define FIT_CASE(title, test, rows, inputs, fit, band)                                             \
+    {                                                                                              \
+        .name = title #inputs " inputs: " fit, .test_func = (test), .initial_state = &(fit_case)   \
+        {                                                                                          \
+            rows, inputs, fit, band                                                                \
+        }                                                                                          \
+    }
+
 #endif

@@ -63,11 +63,6 @@ WRAP(realloc, (void *old, size_t size), (old, size))
 WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 WRAP(strdup, (const char *text), (text))
 
-typedef struct kind {
-    size_t rows, inputs;
-    const char *fit, *band;
-} kind;
-
 typedef struct subject {
     simulated sample;
     lissom_options *fit, *band, *plain;
@@ -242,7 +237,7 @@ static void give_groups(simulated *sample, double *numbers)
 
 static void test_kind(void **state)
 {
-    const kind *of = *state;
+    const fit_case *of = *state;
     subject on = {.sample = simulate(of->rows, of->inputs, 1),
                   .fit = options_from(of->fit),
                   .band = options_from(of->band),
@@ -287,7 +282,7 @@ static lissom_status fail_in_each_round(void *context, const void *question, siz
 /* Rows enough for cells make a whole fit too slow to repeat, so there each round fails alone. */
 static void test_tallies(void **state)
 {
-    const kind *of = *state;
+    const fit_case *of = *state;
     subject on = {.sample = simulate(of->rows, of->inputs, 1), .fit = options_from(of->fit)};
 
     for (size_t i = COPIED_ROWS; of->rows == 3 * COPIED_ROWS && i < of->rows; i++) {
@@ -307,22 +302,8 @@ static void test_tallies(void **state)
     simulated_free(&on.sample);
 }
 
-#define TALLIES(rows, inputs, fit)                                                                 \
-    {                                                                                              \
-        .name = #inputs " inputs, by tallies: " fit, .test_func = test_tallies,                    \
-        .initial_state = &(kind)                                                                   \
-        {                                                                                          \
-            rows, inputs, fit, ""                                                                  \
-        }                                                                                          \
-    }
-
-#define KIND(rows, inputs, fit, band)                                                              \
-    {                                                                                              \
-        .name = #inputs " inputs: " fit, .test_func = test_kind, .initial_state = &(kind)          \
-        {                                                                                          \
-            rows, inputs, fit, band                                                                \
-        }                                                                                          \
-    }
+#define TALLIES(rows, inputs, fit) FIT_CASE("by tallies: ", test_tallies, rows, inputs, fit, "")
+#define KIND(...) FIT_CASE("", test_kind, __VA_ARGS__)
 
 int main(void)
 {

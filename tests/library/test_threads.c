@@ -6,11 +6,6 @@
 
 enum { READERS = 2 };
 
-typedef struct kind {
-    size_t rows, inputs;
-    const char *fit, *band;
-} kind;
-
 typedef struct reading {
     const lissom_model *model;
     const lissom_data *data;
@@ -58,7 +53,7 @@ static lissom_model *fit_with(const simulated *sample, const char *text, const c
 /* One thread does all; then three fit, and two callers read that model at once. */
 static void test_kind(void **state)
 {
-    const kind *of = *state;
+    const fit_case *of = *state;
     simulated sample = simulate(of->rows, of->inputs, 2);
     lissom_model *alone = fit_with(&sample, of->fit, "1"),
                  *shared = fit_with(&sample, of->fit, "3");
@@ -93,13 +88,7 @@ static void test_kind(void **state)
     simulated_free(&sample);
 }
 
-#define KIND(rows, inputs, fit, band)                                                              \
-    {                                                                                              \
-        .name = #inputs " inputs: " fit, .test_func = test_kind, .initial_state = &(kind)          \
-        {                                                                                          \
-            rows, inputs, fit, band                                                                \
-        }                                                                                          \
-    }
+#define KIND(...) FIT_CASE("", test_kind, __VA_ARGS__)
 
 int main(void)
 {
