@@ -302,8 +302,10 @@ size_t layers_list_key(const scene *scenes, size_t count, const palette *colours
     const scene *shown = scenes;
     size_t listed = 0;
     if (shown->response) {
+        static const char *const names[2][2] = {
+            {"data", "data (a sample)"}, {"partial residuals", "partial residuals (a sample)"}};
         key[listed++] =
-            (key_entry){&colours->data, shown->residuals ? "partial residuals" : "data"};
+            (key_entry){&colours->data, names[shown->residuals != NULL][shown->is_thinned]};
     }
     key[listed++] = (key_entry){&colours->fit, shown->is_slope ? "slope" : "fit"};
     if (shown->band[0] != '\0') {

@@ -77,7 +77,7 @@ static lissom_status name_curve(scene *self, lissom_error *error)
 static lissom_status take_rows(scene *self, const dataset *data, size_t group, lissom_error *error)
 {
     self->rows = data->rows;
-    self->is_thinned = table_is_spooled(data->table);
+    self->is_thinned = data->rows < table_rows(data->table);
     self->response = dataset_values(data, data->columns.response);
     self->truth = dataset_values(data, data->columns.truth);
     for (size_t i = 0; i < self->inputs; i++) {

@@ -101,9 +101,12 @@ def test_residuals_are_those_of_the_saved_model_with_one_detail_of_time(lissom):
 
 
 @pytest.mark.skipif(not shutil.which("gnuplot"), reason="needs gnuplot")
-def test_a_plot(lissom, plain):
-    lissom("fit", "-", *SPOOLED, "--plot", "fit.svg", input=plain)
-    assert ">data<" in Path("fit.svg").read_text()
+@pytest.mark.parametrize(("rows", "key"), [(100_000, "data"), (100_001, "data (a sample)")])
+def test_a_plot_says_when_it_shows_a_sample(lissom, rows, key):
+    noise = np.random.default_rng(5).normal(size=rows)
+    table = "x,y\n" + "\n".join(f"{i},{value:.3f}" for i, value in enumerate(noise))
+    lissom("fit", "-", *SPOOLED, "--plot", "fit.svg", input=table)
+    assert f">{key}<" in Path("fit.svg").read_text()
 
 
 def test_errors_name_the_line_among_irregular_comments(lissom):
