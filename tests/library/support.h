@@ -42,7 +42,8 @@ typedef struct fit_case {
 
 #define FIT_CASE(title, test, rows, inputs, fit, band)                                             \
     {                                                                                              \
-        .name = title #inputs " inputs: " fit, .test_func = (test), .initial_state = &(fit_case)   \
+        .name = #inputs " inputs" title ": " fit, .test_func = (test),                             \
+        .initial_state = &(fit_case)                                                               \
         {                                                                                          \
             rows, inputs, fit, band                                                                \
         }                                                                                          \

@@ -302,7 +302,7 @@ static void test_tallies(void **state)
     simulated_free(&on.sample);
 }
 
-#define TALLIES(rows, inputs, fit) FIT_CASE("by tallies: ", test_tallies, rows, inputs, fit, "")
+#define TALLIES(rows, inputs, fit) FIT_CASE(", by tallies", test_tallies, rows, inputs, fit, "")
 #define KIND(...) FIT_CASE("", test_kind, __VA_ARGS__)
 
 int main(void)
