@@ -214,13 +214,18 @@ out:
  * the fit by s / (1 - s) times its mean residual. With t = tr L_VV, 1 / (1 - s) = exp(t + t^2 / 2)
  * is right to second order for any smoother, and close up to t = 2 for an ideal low-pass filter.
  */
-LSM_VECTORISED void lsm_blocks_gains(size_t count, double *freedom)
+LSM_VECTORISED static void gains(size_t count, double *freedom)
 {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         const double t = lsm_clamp(freedom[i], 0, LSM_MOST_FREEDOM);
         freedom[i] = exp(t + t * t / 2) - 1;
     }
+}
+
+void lsm_blocks_gains(size_t count, double *freedom)
+{
+    gains(count, freedom);
 }
 
 lissom_status lsm_blocks_predict_running(const lsm_job *job, const lsm_blocks *self, lsm_fit *fit,
