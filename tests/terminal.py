@@ -9,6 +9,7 @@ import os
 import pty
 import re
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -17,6 +18,12 @@ import time
 
 BAR = re.compile(r"\d+:\d\d [a-z]+")
 PATIENCE = 30
+
+
+def take_terminal(descriptor):
+    """A background job ignores Ctrl-C, and its children would too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    fcntl.ioctl(descriptor, termios.TIOCSCTTY, struct.pack("i", 0))
 
 
 class Terminal:
@@ -29,7 +36,7 @@ class Terminal:
             words,
             **{"stdin": own, "stdout": own, "stderr": own} | streams,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(own, termios.TIOCSCTTY, struct.pack("i", 0)),
+            preexec_fn=lambda: take_terminal(own),
         )
         os.close(own)
 
