@@ -2,7 +2,7 @@
 
 MKOCTFILE ?= mkoctfile
 
-../inst/private/lissom_mex.mex: lissom_mex.c
+../inst/private/lissom_mex.mex: lissom_mex.c $(wildcard *.h)
 	cmake -S library -B build --log-level=WARNING -DLISSOM_COMMAND=OFF
 	+cmake --build build --target lissom_static
 	$(MKOCTFILE) --mex -o $@ -Ilibrary/include $< build/liblissom.a \
