@@ -53,10 +53,8 @@ void lsm_interpolant_free(lsm_interpolant *self)
 }
 
 /* Give row i its values from its cell, if it is in one. */
-static inline __attribute__((always_inline)) bool from_cell(const lsm_interpolant *self,
-                                                            size_t inputs, const double *cells,
-                                                            lsm_matrix x, size_t i,
-                                                            lsm_matrix values)
+LSM_INLINE bool from_cell(const lsm_interpolant *self, size_t inputs, const double *cells,
+                          lsm_matrix x, size_t i, lsm_matrix values)
 {
     double key[LSM_CELL_INPUTS], t[LSM_CELL_INPUTS][LSM_ORDER2];
     for (size_t j = 0; j < inputs; j++) {

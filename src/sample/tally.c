@@ -72,9 +72,9 @@ static builder builder_of(const lsm_tally *shape, lsm_answer *answer)
 }
 
 /* tensor += factor t[0] x t[1] x t[2], over the first `size` polynomials of each input. */
-static inline __attribute__((always_inline)) void
-add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
-          const double *restrict t1, const double *restrict t2, double *restrict tensor)
+LSM_INLINE void add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
+                          const double *restrict t1, const double *restrict t2,
+                          double *restrict tensor)
 {
     for (size_t c = 0; c < (inputs > 2 ? size : 1); c++) {
         for (size_t b = 0; b < (inputs > 1 ? size : 1); b++) {
@@ -87,9 +87,8 @@ add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
     }
 }
 
-static inline __attribute__((always_inline)) void add_moments(size_t inputs, double w, double y,
-                                                              const double *t0, const double *t1,
-                                                              const double *t2, lsm_cell *cell)
+LSM_INLINE void add_moments(size_t inputs, double w, double y, const double *t0, const double *t1,
+                            const double *t2, lsm_cell *cell)
 {
     cell->squares += w * y * y;
     add_outer(inputs, LSM_ORDER2, w, t0, t1, t2, cell->moments);
@@ -175,8 +174,7 @@ static bool add_point(builder *self, const lsm_point *sums, const double *x)
 
 /* Rows are first matched with their cells and then added, so that neither step waits on the other.
  */
-static inline __attribute__((always_inline)) bool add_rows(builder *self, size_t inputs,
-                                                           const lsm_rows_block *block)
+LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *block)
 {
     const size_t count = block->x.rows;
     double keys[LSM_CELL_INPUTS][LSM_BLOCK_ROWS], places[LSM_CELL_INPUTS][LSM_BLOCK_ROWS];

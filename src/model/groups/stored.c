@@ -125,9 +125,5 @@ lissom_status lsm_groups_from_json(const lsm_job *job, json_t *json, const lisso
     if (status == LISSOM_OK) {
         status = read_groups(&own, json, options, *model);
     }
-    if (status != LISSOM_OK) {
-        lissom_model_free(*model);
-        *model = NULL;
-    }
-    return status;
+    return lsm_model_deliver(model, status);
 }

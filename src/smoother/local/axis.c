@@ -69,9 +69,8 @@ out:
 }
 
 /* One cell's sums over the cells from `first` up to `end`, for `lines` rows of `from` at once. */
-static inline __attribute__((always_inline)) void sum_lines(const lsm_axis_pass *self, size_t cell,
-                                                            size_t first, size_t end, size_t row,
-                                                            size_t lines)
+LSM_INLINE void sum_lines(const lsm_axis_pass *self, size_t cell, size_t first, size_t end,
+                          size_t row, size_t lines)
 {
     const lsm_field_axis *along = self->along;
     lsm_quad low[LINES] = {0}, high[LINES] = {0};

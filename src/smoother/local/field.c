@@ -44,8 +44,7 @@ double lsm_interpolation_error(double share)
 }
 
 /* The cell that holds x, and the Lagrange weights of its nodes; LSM_ABSENT if it is not kept. */
-static inline __attribute__((always_inline)) size_t locate(const field *self, const double *x,
-                                                           double *weights, bool *served)
+LSM_INLINE size_t locate(const field *self, const double *x, double *weights, bool *served)
 {
     size_t cell = 0;
     weights[0] = 1;

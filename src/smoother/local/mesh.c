@@ -72,10 +72,9 @@ static double deviation(const mesh *self)
     return sqrt(squares / mass / (double)inputs);
 }
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* The first of the sites around x, and their weights along each input. */
-INLINED double *locate(const mesh *self, size_t inputs, const double *x, double weights[AXES][SPAN])
+LSM_INLINE double *locate(const mesh *self, size_t inputs, const double *x,
+                          double weights[AXES][SPAN])
 {
     size_t site = 0;
     for (size_t j = inputs; j-- > 0;) {
@@ -91,8 +90,8 @@ INLINED double *locate(const mesh *self, size_t inputs, const double *x, double 
 }
 
 /* Add `moments` to the sites around a point, or those sites to `moments`. */
-INLINED void exchange(const mesh *self, size_t inputs, bool spreads, double *corner,
-                      double weights[AXES][SPAN], lsm_quad *moments)
+LSM_INLINE void exchange(const mesh *self, size_t inputs, bool spreads, double *corner,
+                         double weights[AXES][SPAN], lsm_quad *moments)
 {
     const size_t quads = self->width / 4, sites = self->sites[0], lines = self->sites[1];
     for (size_t c = 0; c < (inputs > 2 ? SPAN : 1); c++) {
@@ -143,7 +142,7 @@ LSM_VECTORISED static void spread(const mesh *self)
     }
 }
 
-INLINED bool gather(const mesh *self, size_t inputs, const double *x, lsm_moments *out)
+LSM_INLINE bool gather(const mesh *self, size_t inputs, const double *x, lsm_moments *out)
 {
     const lsm_sources *sources = self->sources;
     double moments[MAX_WIDTH], weights[AXES][SPAN], shift[AXES], own = 1, farthest = 0;
@@ -209,8 +208,8 @@ static size_t distance(size_t a, size_t b)
 }
 
 /* Add to a line what another gives it, with `window` at each distance along them. */
-INLINED void add_line(const convolution *self, const double *window, const double *restrict from,
-                      double *restrict to)
+LSM_INLINE void add_line(const convolution *self, const double *window, const double *restrict from,
+                         double *restrict to)
 {
     const size_t width = self->mesh->width, length = self->mesh->sites[0] * width;
     for (size_t a = 0; a <= self->reach[0] && window[a] > 0; a++) {

@@ -60,11 +60,9 @@ double lsm_direct_cost(const lsm_sources *self)
     return (double)(nodes.rows * total) / SAMPLED_NODES * (1 + (double)self->basis.products / 4);
 }
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* Choose the next block's nodes; false when none is left. */
-INLINED bool choose_nodes(const lsm_sources *self, const double *x, const lsm_sums_room *room,
-                          walk *at)
+LSM_INLINE bool choose_nodes(const lsm_sources *self, const double *x, const lsm_sums_room *room,
+                             walk *at)
 {
     const lsm_matrix nodes = self->summary->nodes;
     const double limit = lsm_square(self->reach);
@@ -96,8 +94,8 @@ INLINED bool choose_nodes(const lsm_sources *self, const double *x, const lsm_su
 }
 
 /* The values at the block's nodes: in place if those are consecutive, or else copied to `spare`. */
-INLINED const double *pick(const lsm_sums_room *room, size_t count, const double *values,
-                           double *restrict spare)
+LSM_INLINE const double *pick(const lsm_sums_room *room, size_t count, const double *values,
+                              double *restrict spare)
 {
     if (room->node[count - 1] - room->node[0] == count - 1) {
         return values + room->node[0];
@@ -109,8 +107,8 @@ INLINED const double *pick(const lsm_sums_room *room, size_t count, const double
 }
 
 /* The block's offsets and window. */
-INLINED void weigh(const lsm_sources *self, const double *x, int weighting,
-                   const lsm_sums_room *room, size_t count)
+LSM_INLINE void weigh(const lsm_sources *self, const double *x, int weighting,
+                      const lsm_sums_room *room, size_t count)
 {
     const size_t inputs = self->basis.inputs;
     double *restrict window = room->window;
@@ -141,8 +139,8 @@ INLINED void weigh(const lsm_sources *self, const double *x, int weighting,
 }
 
 /* Column k becomes its parent times its input, or for k = 0 the window times `factor`. */
-INLINED double raise_column(const lsm_monomials *basis, const lsm_sums_room *room, size_t count,
-                            size_t k, const double *factor)
+LSM_INLINE double raise_column(const lsm_monomials *basis, const lsm_sums_room *room, size_t count,
+                               size_t k, const double *factor)
 {
     const double *a = k > 0 ? lsm_column(room->columns, basis->parent[k]) : room->window;
     const double *b = k > 0 ? lsm_column(room->offsets, basis->input[k]) : factor;
