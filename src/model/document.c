@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 static const char FORMAT_NAME[] = "lissom-model";
-enum { FORMAT_VERSION = 1, CHECKSUM_SIZE = sizeof "01234567" };
+enum { FORMAT_VERSION = 2, CHECKSUM_SIZE = sizeof "01234567" };
 
 /* Carry a CRC-32 over a letter and a little-endian double. Zero has no sign. */
 static uint32_t digest_mark(uint32_t crc, char letter, double number)

@@ -165,8 +165,7 @@ static lissom_status settle(const lsm_job *job, const lsm_inquiry *inquiry, liss
         self->pilot = inquiry->scout.pilot;
         self->slope_pilot = inquiry->scout.slope_pilot;
     }
-    LSM_TRY(lsm_model_solve_pilot(job, self));
-    LSM_TRY(lsm_model_rank_inputs(job, self));
+    LSM_TRY(lsm_model_complete(job, self));
     if (!averaged) {
         const lsm_summary *used[] = {self->fit->summary, self->pilot_fit->summary};
         lsm_store_keep(self->store, used, 2);

@@ -11,21 +11,16 @@
 /* Release `json` with json_decref; it is NULL after a failure. */
 lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, json_t **json);
 
-/* Check the object and solve its fits. `options` may name a plug-in, and must not be NULL. */
+/* An outline has neither tallies nor fits, and so no traits. */
+typedef enum lsm_depth { LSM_OUTLINE, LSM_SOLVED } lsm_depth;
+
+/* Check the object and make its model. `options` may name a plug-in, and must not be NULL. */
 lissom_status lsm_model_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
-                                  lissom_model **model);
+                                  lsm_depth depth, lissom_model **model);
 
-/* The same without its tallies and its fits. */
-lissom_status lsm_outline_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
-                                    lissom_model **model);
-
-/* In the order of lsm_form. */
-static const char *const lsm_form_names[] = {"cells", "distinct", "series", "bins", "axes"};
-
-static inline bool lsm_form_has_levels(lsm_form form)
-{
-    return form == LSM_CELLS || form == LSM_BINS;
-}
+json_t *lsm_tallies_json(const lsm_store *store);
+lissom_status lsm_tallies_read(const lsm_job *job, const json_t *json, const lsm_frame *frame,
+                               lsm_store **store);
 
 json_t *lsm_noise_json(const lsm_noise *noise);
 

@@ -69,6 +69,15 @@ lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame)
     return status;
 }
 
+lissom_status lsm_json_damaged(const lsm_job *job, const char *part)
+{
+    if (errno == ENOMEM) {
+        return lsm_fail_memory(job->error);
+    }
+    return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model is damaged: its '%s' is not valid",
+                    part);
+}
+
 typedef struct dump {
     const lsm_job *job;
     lsm_sink written;

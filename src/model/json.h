@@ -23,6 +23,10 @@ json_t *lsm_json_set(json_t *object, const char *key, json_t *item);
 lissom_status lsm_json_check_text(const lsm_job *job, const char *text, const char *what);
 lissom_status lsm_json_check_names(const lsm_job *job, const lsm_frame *frame);
 
+/* Refuse a part of a model, unless errno says that memory ran out: json_unpack fails alike for
+ * both. */
+lissom_status lsm_json_damaged(const lsm_job *job, const char *part);
+
 /* Write out and release `root`, which is NULL if memory ran out while building it. */
 lissom_status lsm_json_write(const lsm_job *job, json_t *root, size_t flags, char **text);
 

@@ -102,14 +102,25 @@ const char *lissom_model_response_name(const lissom_model *model)
     return model->frame.response;
 }
 
-lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self)
+lissom_status lsm_model_complete(const lsm_job *job, lissom_model *self)
 {
+    lissom_status status = LISSOM_OK;
+    const lsm_fit *fit = self->fit;
+    const bool binned = fit->approximate && fit->summary->tally->grain.form == LSM_BINS;
+
+    self->traits = (lsm_traits){.df = fit->df,
+                                .sigma = lsm_fit_sigma(fit),
+                                .rank = fit->approximate ? (double)fit->rank : 0,
+                                .bins = binned ? (double)fit->summary->points : 0};
+    LSM_TRY(lsm_model_rank_inputs(job, self));
     if (self->spec.smoother == &lsm_average) {
         self->pilot_fit = self->fit;
-        return LISSOM_OK;
+    } else {
+        LSM_TRY(lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting,
+                              LSM_FOR_BAND, &self->pilot_fit));
     }
-    return lsm_fit_solve(job, &self->pilot.spec, self->working, &self->pilot.setting, LSM_FOR_BAND,
-                         &self->pilot_fit);
+out:
+    return status;
 }
 
 lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block)
@@ -147,7 +158,7 @@ double lsm_model_sigma(const lissom_model *self)
     const lsm_robust *robust = &self->noise.robust;
     return (robust->function != NULL                           ? robust->scale
             : self->noise.series_points > 0 || self->automatic ? self->noise.row_sigma
-                                                               : lsm_fit_sigma(self->fit)) *
+                                                               : self->traits.sigma) *
            self->frame.unit * sqrt(self->frame.weight_unit);
 }
 

@@ -11,6 +11,12 @@
 
 #include <lissom/model.h>
 
+/* What a summary says of the solved fit. */
+typedef struct lsm_traits {
+    double df, sigma;  /* sigma is from the residuals, in the library's units */
+    double rank, bins; /* of an approximation; otherwise 0 */
+} lsm_traits;
+
 struct lissom_model {
     lsm_pool pool;
     lsm_frame frame;
@@ -26,6 +32,7 @@ struct lissom_model {
     lsm_plugin plugin; /* open only if it is the smoother */
     lsm_store *store;
     lsm_fit *fit;
+    lsm_traits traits;
 
     const lsm_criterion *criterion; /* NULL for an average */
     double criterion_value;
@@ -77,11 +84,16 @@ static inline lsm_accuracy lsm_model_accuracy(const lissom_model *self)
                : LSM_EXACT;
 }
 
+static inline bool lsm_model_ranks_inputs(const lissom_model *self)
+{
+    return self->spec.smoother == &lsm_lssvm && lsm_frame_is_scattered(&self->frame);
+}
+
 /* For LS-SVM on many inputs, once the fit is solved: how much each input matters to it. */
 lissom_status lsm_model_rank_inputs(const lsm_job *job, lissom_model *self);
 
-/* Solve the pilot, once the fit is solved. */
-lissom_status lsm_model_solve_pilot(const lsm_job *job, lissom_model *self);
+/* Once the fit is solved: note its traits, rank its inputs and solve the pilot. */
+lissom_status lsm_model_complete(const lsm_job *job, lissom_model *self);
 
 /* Multiply the weights of a block by the robust weights that the model gives them. */
 lissom_status lsm_model_weigh(const lsm_job *job, const void *model, const lsm_rows_block *block);

@@ -52,7 +52,7 @@ lissom_status lsm_model_rank_inputs(const lsm_job *job, lissom_model *self)
     double before[PAIRS], after[PAIRS];
     lsm_pool pool = {0};
 
-    if (self->spec.smoother != &lsm_lssvm || !lsm_frame_is_scattered(&self->frame)) {
+    if (!lsm_model_ranks_inputs(self)) {
         return LISSOM_OK;
     }
     const lsm_matrix rows = lsm_basis_candidates(&pool, self->fit->summary->nodes, PAIRS);

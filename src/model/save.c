@@ -3,39 +3,6 @@
 #include "model/groups/groups.h"
 #include "model/summary.h"
 
-static json_t *list_json(const lsm_list *list)
-{
-    return lsm_json_numbers(list->count * list->size / sizeof(double), list->items);
-}
-
-static json_t *axes_json(const lsm_axes *axes)
-{
-    return json_pack("{ss sf sf so so so}", "form", lsm_form_names[LSM_AXES], "count", axes->count,
-                     "squares", axes->squares, "cuts", list_json(&axes->cuts), "segments",
-                     list_json(&axes->segments), "pairs", list_json(&axes->pairs));
-}
-
-static json_t *tallies_json(const lsm_store *store)
-{
-    json_t *tallies = json_array();
-    for (size_t i = 0; lsm_store_kept(store, i) != NULL; i++) {
-        const lsm_tally *tally = lsm_store_kept(store, i);
-        if (tally->grain.form == LSM_AXES) {
-            tallies = lsm_json_append(tallies, axes_json(&tally->axes));
-            continue;
-        }
-        json_t *levels = json_array();
-        for (size_t j = 0; lsm_form_has_levels(tally->grain.form) && j < tally->inputs; j++) {
-            levels = lsm_json_append(levels, json_integer(tally->grain.level[j]));
-        }
-        tallies = lsm_json_append(
-            tallies, json_pack("{ss sf so so so}", "form", lsm_form_names[tally->grain.form], "rho",
-                               tally->grain.rho, "levels", levels, "points",
-                               list_json(&tally->points), "cells", list_json(&tally->cells)));
-    }
-    return tallies;
-}
-
 static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t inputs)
 {
     return json_pack("{ss ss si so sf}", "smoother", spec->smoother->name, "kernel", spec->kernel,
@@ -60,8 +27,8 @@ static json_t *model_json(const lissom_model *model)
         fit_json(&model->pilot.spec, &model->pilot.setting, inputs), "slope_pilot",
         fit_json(&model->slope_pilot.spec, &model->slope_pilot.setting, inputs), "noise",
         lsm_noise_json(&model->noise), "automatic", model->automatic, "repeats",
-        (json_int_t)model->repeats, "tallies", tallies_json(model->store), "working_tallies",
-        model->working != model->store ? tallies_json(model->working) : json_null());
+        (json_int_t)model->repeats, "tallies", lsm_tallies_json(model->store), "working_tallies",
+        model->working != model->store ? lsm_tallies_json(model->working) : json_null());
     if (model->criterion != NULL) {
         root =
             lsm_json_set(root, "criterion",

@@ -34,7 +34,7 @@ static void write_caption(FILE *out, const lissom_model *model)
 {
     const size_t inputs = model->frame.inputs;
     if (model->criterion == NULL) {
-        fprintf(out, "%s, %.1f degrees of freedom", model->spec.smoother->title, model->fit->df);
+        fprintf(out, "%s, %.1f degrees of freedom", model->spec.smoother->title, model->traits.df);
         return;
     }
     if (model->frame.additive) {
@@ -91,7 +91,7 @@ static void write_average(FILE *out, const lissom_model *model)
      * picks the members, and a line within so narrow a band says all.
      */
     const bool is_line = warped > 0.75 && !model->claims.not_straight &&
-                         (model->fit->df < 3 || model->noise.row_sigma < 0.01);
+                         (model->traits.df < 3 || model->noise.row_sigma < 0.01);
     fputs("Curve   ", out);
     write_caption(out, model);
     fprintf(out, "\n        the evidence %s\n",
@@ -162,7 +162,7 @@ static void write_curve(FILE *out, const lissom_model *model)
 {
     fputs("Curve   ", out);
     write_caption(out, model);
-    fprintf(out, "\n        %.1f degrees of freedom, ", model->fit->df);
+    fprintf(out, "\n        %.1f degrees of freedom, ", model->traits.df);
     if (model->tuned) {
         fprintf(out, "tuned by %s (%.6g)\n", model->criterion->title, model->criterion_value);
     } else {
@@ -184,11 +184,10 @@ static void write_curve(FILE *out, const lissom_model *model)
     if (model->at_edge) {
         fputs("        a bandwidth is as narrow as the spacing of the data allows\n", out);
     }
-    if (model->fit->approximate) {
-        const bool binned = model->fit->summary->tally->grain.form == LSM_BINS;
-        fprintf(out, "        approximated with %zu %s\n",
-                binned ? model->fit->summary->points : model->fit->rank,
-                binned ? "bins" : "basis functions");
+    if (model->traits.bins > 0) {
+        fprintf(out, "        approximated with %.0f bins\n", model->traits.bins);
+    } else if (model->traits.rank > 0) {
+        fprintf(out, "        approximated with %.0f basis functions\n", model->traits.rank);
     }
 }
 
@@ -363,7 +362,7 @@ lissom_status lissom_model_summary(const lissom_model *model, const lissom_resul
                                    lissom_error *error)
 {
     lissom_status status = LISSOM_OK;
-    lsm_call call = lsm_call_begin(options, error);
+    lsm_call call = lsm_model_call(model, options, error);
     const lsm_band_facts *band = curve != NULL && curve->band.bias != NULL ? &curve->band : NULL;
     const bool grouped = model->groups != NULL;
     lsm_sink written = {0};

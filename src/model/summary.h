@@ -10,6 +10,12 @@
 json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
                          const lsm_term_facts *terms);
 
+/* Whether the calls below need more of a model than its settings and its traits. */
+static inline bool lsm_summary_needs_fit(const lissom_model *model)
+{
+    return model->frame.additive || lsm_model_ranks_inputs(model);
+}
+
 /* Judge the terms, and then make that object (NULL if memory runs out) or write the text. */
 lissom_status lsm_summary_object(const lsm_call *call, const lissom_model *model,
                                  const lsm_band_facts *band, json_t **summary);

@@ -149,7 +149,7 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
         "{sI sI ss so ss so so}", "rows", (json_int_t)frame->rows, "dropped",
         (json_int_t)frame->dropped, "response", frame->response, "inputs", lsm_inputs_json(frame),
         "smoother", model->automatic ? "auto" : model->spec.smoother->name, "df",
-        lsm_json_number(model->fit->df), "sigma", lsm_json_number(lsm_model_sigma(model)));
+        lsm_json_number(model->traits.df), "sigma", lsm_json_number(lsm_model_sigma(model)));
 
     root = model->criterion != NULL ? add_parameters(root, model) : root;
     if (model->repeats > 0) {
@@ -162,9 +162,9 @@ json_t *lsm_summary_json(const lissom_model *model, const lsm_band_facts *band,
                                       ranges_json(model, 1), "falling", ranges_json(model, -1)));
     }
     root = lsm_json_set(root, "noise", noise_json(model));
-    if (model->fit->approximate) {
+    if (model->traits.rank > 0) {
         root = lsm_json_set(root, "approximation",
-                            json_pack("{sI}", "rank", (json_int_t)model->fit->rank));
+                            json_pack("{sI}", "rank", (json_int_t)model->traits.rank));
     }
     if (model->ranked > 0) {
         root = lsm_json_set(root, "relevance", relevance_json(model));

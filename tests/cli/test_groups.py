@@ -164,14 +164,27 @@ def test_wrong_calls(lissom, write_table, options, cause):
     assert cause in lissom("fit", path, "--by", "g", *options.split(), status=2).stderr
 
 
-def test_a_stored_grouped_model_gives_its_curves(lissom):
-    stored = HERE.parent / "fixtures" / "version-1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_grouped_model_gives_its_curves(lissom, version):
+    stored = HERE.parent / "fixtures" / f"version-{version}"
     lissom("predict", stored / "groups.json", "--grid", "4", "--curve", "c.csv")
     for found, expected in zip(rows_of("c.csv"), rows_of(stored / "groups.csv"), strict=True):
         assert found.pop("g") == expected.pop("g")
         assert [float(v) for v in found.values()] == pytest.approx(
             [float(v) for v in expected.values()], abs=1e-6
         )
+
+
+def test_groups_too_many_to_stay_solved_give_the_same_results(lissom, write_table):
+    def outputs(labels):
+        rows = [(g, i, math.sin(i / 3 + g) + (i * i + g) % 5 / 9) for g in labels for i in range(12)]
+        path = write_table(dict(zip("gxy", map(list, zip(*rows, strict=True)), strict=True)))
+        files = "--grid 3 --curve c.csv --residuals r.csv --save m.json --json".split()
+        summary = json.loads(lissom("fit", path, "--by", "g", *files).stdout)
+        saved = json.loads(Path("m.json").read_text())
+        return rows_of("c.csv")[:6], rows_of("r.csv")[:24], summary["groups"][:2], saved["groups"][:2]
+
+    assert outputs(range(200)) == outputs(range(2))
 
 
 def test_a_curve_with_guarded_names_serves_as_points(lissom, write_table):

@@ -4,6 +4,7 @@
  */
 #include "model/document.h"
 #include "model/json_reader.h"
+#include "model/packed.h"
 
 #include <lissom/lissom.h>
 #include <math.h>
@@ -106,6 +107,35 @@ static json_t *other_word(unsigned *state)
     return json_string(words[draw(state, sizeof words / sizeof *words)]);
 }
 
+static json_t *changed(unsigned *state, json_t *json);
+
+/* A group's model or a packed list is changed inside; any other string is a word. */
+static json_t *other_string(unsigned *state, const json_t *json)
+{
+    const size_t count = lsm_packed_count(json);
+    double *values = calloc(count + 1, sizeof *values);
+    json_t *inner = NULL, *other = NULL;
+    char *text = NULL;
+
+    if (lsm_json_parse(&job, json_string_value(json), json_string_length(json), &inner) ==
+        LISSOM_OK) {
+        json_object_del(inner, "checksum");
+        lsm_document_write(&job, changed(state, inner), &text);
+        other = json_string(text);
+    } else if (count > 0 && lsm_packed_read(json, count, values)) {
+        double *value = &values[draw(state, count)];
+        inner = json_real(*value);
+        other = other_number(state, inner);
+        *value = json_number_value(other);
+        json_decref(other);
+        other = lsm_packed_json(count, values);
+    }
+    json_decref(inner);
+    free(text);
+    free(values);
+    return other != NULL ? other : other_word(state);
+}
+
 /* A changed form of `json`, as a new reference: one value at the end of a random walk differs. */
 static json_t *changed(unsigned *state, json_t *json)
 {
@@ -122,7 +152,7 @@ static json_t *changed(unsigned *state, json_t *json)
                           : json_array_set_new(json, k, changed(state, json_array_get(json, k))));
     } else {
         return json_is_number(json)   ? other_number(state, json)
-               : json_is_string(json) ? other_word(state)
+               : json_is_string(json) ? other_string(state, json)
                                       : json_boolean(!json_is_true(json));
     }
     return json_incref(json);

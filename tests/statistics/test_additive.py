@@ -7,7 +7,7 @@ import pytest
 from dense import kernel_matrix
 
 from bench.library import Refused, fit, load
-from tests.fixtures.checksum import sealed
+from tests.fixtures.checksum import sealed, unpacked
 
 MANY = 12000  # too many rows to keep as points
 
@@ -134,7 +134,8 @@ def test_a_large_model_is_small_and_the_same_on_any_threads_and_when_loaded():
     np.testing.assert_equal(load(saved).curve(), model.curve())
     np.testing.assert_equal(load(saved).terms(), model.terms())
     broken = json.loads(saved)
-    broken["tallies"][0]["cuts"][3] += 1
+    cuts = broken["tallies"][0]["cuts"] = unpacked(broken["tallies"][0]["cuts"])
+    cuts[3] += 1
     with pytest.raises(Refused, match="damaged"):
         load(sealed(broken))
 

@@ -99,9 +99,7 @@ class Model:
 
     def __reduce__(self) -> tuple[object, ...]:
         text = self.save()
-        document = json.loads(text)
-        parts = [document, *(group.get("model", {}) for group in document.get("groups", []))]
-        plugged = any("plugin" in part for part in parts)
+        plugged = "plugin" in json.loads(text)
         return Model.load, (text, self._smoother if plugged else None)
 
     def failures(self) -> dict[str, str]:

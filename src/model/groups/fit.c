@@ -1,5 +1,4 @@
 /* Fitting each group, in parallel. */
-#include "model/format.h"
 #include "model/groups/groups.h"
 
 typedef struct fitting {
@@ -23,8 +22,7 @@ static lissom_status fit_group(const lsm_job *job, void *context, size_t group)
     own->rows = view->rows;
     status = lissom_fit(view, &options, &model, &fault);
     if (status == LISSOM_OK) {
-        lsm_group_note(own, model);
-        status = lsm_model_to_json(job, model, &own->stored);
+        status = lsm_group_keep(job, self->groups, group, model);
     } else if (status == LISSOM_ERROR_MEMORY || status == LISSOM_ERROR_CANCELLED) {
         lsm_describe(job->error, LISSOM_NO_ROW, "%s", fault.message);
     } else {
@@ -32,7 +30,6 @@ static lissom_status fit_group(const lsm_job *job, void *context, size_t group)
         status = lsm_group_fail(job, own, status, &fault);
     }
 out:
-    lissom_model_free(model);
     lissom_data_free(view);
     return status;
 }

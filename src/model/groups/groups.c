@@ -1,7 +1,5 @@
 #include "model/groups/groups.h"
 
-#include "model/format.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,49 +29,11 @@ void lsm_groups_close(lsm_grouping *self)
         return;
     }
     for (size_t g = 0; g < self->count; g++) {
+        lissom_model_free(self->each[g].solved);
         json_decref(self->each[g].stored);
         free(self->each[g].fault);
     }
     lissom_model_free(self->first);
-}
-
-lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size_t group,
-                              lissom_model **model)
-{
-    return lsm_model_from_json(job, self->each[group].stored, &self->options, model);
-}
-
-static void close_outline(lsm_fit *fit)
-{
-    (void)fit; /* it is in the model's pool */
-}
-
-/* The summary of an average reads nothing of its fit but the degrees of freedom. */
-lissom_status lsm_group_outline(const lsm_job *job, const lsm_grouping *self, size_t group,
-                                lissom_model **model)
-{
-    static const lsm_fit_methods methods = {.close = close_outline};
-    lissom_status status = LISSOM_OK;
-    const lsm_group_fit *own = &self->each[group];
-
-    if (!own->averaged) {
-        return lsm_group_solve(job, self, group, model);
-    }
-    LSM_TRY(lsm_outline_from_json(job, own->stored, &self->options, model));
-    (*model)->fit = LSM_NEW(&(*model)->pool, lsm_fit, 1);
-    LSM_TRY(lsm_pool_check(&(*model)->pool, job));
-    *(*model)->fit = (lsm_fit){.methods = &methods, .df = own->df};
-out:
-    return status;
-}
-
-void lsm_group_note(lsm_group_fit *self, const lissom_model *model)
-{
-    self->used = model->frame.rows;
-    self->averaged =
-        model->spec.smoother == &lsm_average && model->automatic && !model->frame.additive;
-    self->df = model->fit->df;
-    self->robust = model->noise.robust.function != NULL;
 }
 
 lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,
@@ -92,8 +52,9 @@ lissom_status lsm_groups_settle(const lsm_job *job, lissom_model *self)
 {
     lsm_grouping *groups = self->groups;
     for (size_t g = 0; g < groups->count; g++) {
-        if (groups->each[g].stored != NULL) {
-            const lissom_status status = lsm_group_solve(job, groups, g, &groups->first);
+        if (groups->each[g].fault == NULL) {
+            const lissom_status status =
+                lsm_group_model(job, groups, g, LSM_OUTLINE, &groups->first);
             if (status == LISSOM_OK) {
                 self->frame = groups->first->frame;
             }
@@ -154,7 +115,7 @@ lissom_status lissom_model_group_status(const lissom_model *model, size_t group,
                         lissom_model_groups(model));
     }
     const lsm_group_fit *own = &model->groups->each[group];
-    if (own->stored == NULL && error != NULL) {
+    if (own->fault != NULL && error != NULL) {
         *error = *own->fault;
         lsm_group_blame(model->groups, group, error);
     }
@@ -170,7 +131,7 @@ lissom_status lissom_model_group(const lissom_model *model, size_t group,
 
     *own = NULL;
     LSM_TRY(lissom_model_group_status(model, group, error));
-    LSM_TRY(lsm_group_solve(&call.job, model->groups, group, own));
+    LSM_TRY(lsm_group_model(&call.job, model->groups, group, LSM_SOLVED, own));
 out:
     return lsm_model_deliver(own, lsm_call_end(&call, status));
 }

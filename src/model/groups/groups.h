@@ -1,26 +1,29 @@
 /*
  * A grouped model: a list of ordinary ones. The public calls hand such a model on to these.
  *
- * Each is kept as it would be saved, and solved when it is asked. That costs about a tenth of
- * its fit, and takes a tenth of the memory.
+ * A fit keeps its groups solved as far as a fixed room allows. The others, and those of a file, are
+ * kept as their saved text, a few kilobytes, and are solved for a curve, terms or residuals.
+ * Opening and most summaries solve none.
  */
 #ifndef LISSOM_MODEL_GROUPS_GROUPS_H
 #define LISSOM_MODEL_GROUPS_GROUPS_H
 
-#include "model/json.h"
+#include "model/format.h"
 #include "model/model.h"
 #include "sample/partition.h"
 
 #include <lissom/groups.h>
 #include <stdio.h>
 
+/* It has one of the first three. */
 typedef struct lsm_group_fit {
-    json_t *stored;       /* NULL if the fit failed */
-    lissom_error *fault;  /* then why; from malloc, since threads share no pool */
+    lissom_model *solved;
+    json_t *stored;       /* a string */
+    lissom_error *fault;  /* why the fit failed; from malloc, since threads share no pool */
     lissom_status status; /* and how */
     size_t rows, used;    /* all that it had, and those in its fit */
-    bool robust, averaged;
-    double df;
+    bool robust;
+    lsm_traits traits;
 } lsm_group_fit;
 
 typedef struct lsm_grouping {
@@ -30,7 +33,7 @@ typedef struct lsm_grouping {
     lsm_group_fit *each;
     size_t rows_without;    /* those that had no group */
     lissom_options options; /* their plug-in, and nothing else */
-    lissom_model *first;    /* the first that was fitted, whose names are those of all */
+    lissom_model *first;    /* the outline of the first that was fitted, with the names of all */
 } lsm_grouping;
 
 /* Make a new model a grouped one, with room for its labels and members. A plug-in may confine the
@@ -39,16 +42,22 @@ lissom_status lsm_groups_open(lsm_job *job, const lissom_options *options, const
                               size_t count, lissom_model *self);
 void lsm_groups_close(lsm_grouping *self);
 
-/* Solve a group that was fitted. The caller frees the model. */
-lissom_status lsm_group_solve(const lsm_job *job, const lsm_grouping *self, size_t group,
-                              lissom_model **model);
+/* Take over a group's model, also on failure, and keep it solved or as text. One from a file
+ * becomes text, so that lsm_group_model checks it. */
+lissom_status lsm_group_keep(const lsm_job *job, lsm_grouping *self, size_t group,
+                             lissom_model *model);
 
-/* Only as much of a fitted group as its summary reads. The caller frees the model. */
-lissom_status lsm_group_outline(const lsm_job *job, const lsm_grouping *self, size_t group,
-                                lissom_model **model);
+/* The text of a group that was fitted, as a new reference to a string. */
+lissom_status lsm_group_text(const lsm_job *job, const lsm_group_fit *self, json_t **text);
 
-/* Note what the other calls need to know of a group without solving it. */
-void lsm_group_note(lsm_group_fit *self, const lissom_model *model);
+/* A new model from that text; an outline gets its traits. The caller frees it. */
+lissom_status lsm_group_model(const lsm_job *job, const lsm_grouping *self, size_t group,
+                              lsm_depth depth, lissom_model **model);
+
+/* The same, or the solved one if that is kept. Give it back also after a failure. */
+lissom_status lsm_group_borrow(const lsm_job *job, const lsm_grouping *self, size_t group,
+                               lsm_depth depth, lissom_model **model);
+void lsm_group_give_back(const lsm_grouping *self, size_t group, lissom_model *model);
 
 /* Note why a group has no model. */
 lissom_status lsm_group_fail(const lsm_job *job, lsm_group_fit *self, lissom_status status,
@@ -88,6 +97,7 @@ void lsm_groups_write_caption(FILE *out, const lissom_model *model);
 lissom_status lsm_groups_to_json(const lsm_job *job, const lissom_model *model, json_t **json);
 lissom_status lsm_groups_from_json(const lsm_job *job, json_t *json, const lissom_options *options,
                                    lissom_model **model);
+lissom_status lsm_groups_damaged(const lsm_job *job);
 lissom_status lsm_groups_check_labels(const lsm_job *job, const lsm_grouping *self);
 
 #endif

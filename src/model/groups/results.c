@@ -40,7 +40,7 @@ static lissom_status make_part(const lsm_job *job, const gathering *self, size_t
     if (self->rows.data != NULL) {
         LSM_TRY(lsm_partition_view(job, &self->rows, group, &view));
     }
-    LSM_TRY(lsm_group_solve(job, self->groups, group, &model));
+    LSM_TRY(lsm_group_borrow(job, self->groups, group, LSM_SOLVED, &model));
     status = self->kind->make(model, view != NULL ? view : self->at, &options, part, &fault);
     if (status != LISSOM_OK && view != NULL) {
         lsm_partition_blame(&self->rows, group, &fault);
@@ -52,7 +52,7 @@ static lissom_status make_part(const lsm_job *job, const gathering *self, size_t
         *job->error = fault;
     }
 out:
-    lissom_model_free(model);
+    lsm_group_give_back(self->groups, group, model);
     lissom_data_free(view);
     return status;
 }
@@ -79,7 +79,7 @@ static void place_part(const gathering *self, size_t group, const lissom_result 
 static lissom_status add_part(const lsm_job *job, void *context, size_t group)
 {
     const gathering *self = context;
-    if (group == self->leader || self->groups->each[group].stored == NULL ||
+    if (group == self->leader || self->groups->each[group].fault != NULL ||
         (self->rows.data != NULL && lsm_partition_size(&self->rows, group) == 0)) {
         return LISSOM_OK;
     }
@@ -145,11 +145,11 @@ static size_t line_up(gathering *self)
     size_t fitted = 0;
     for (size_t g = 0; g < self->groups->count; g++) {
         const lsm_group_fit *own = &self->groups->each[g];
-        if (own->stored != NULL && (fitted == 0 || own->robust)) {
+        if (own->fault == NULL && (fitted == 0 || own->robust)) {
             self->leader = g;
         }
         self->place[g] = fitted;
-        fitted += own->stored != NULL;
+        fitted += own->fault == NULL;
     }
     return fitted;
 }

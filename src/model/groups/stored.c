@@ -1,6 +1,10 @@
-/* A grouped model as JSON: a list of ordinary models, and of the causes of failed ones. */
-#include "model/format.h"
+/* A grouped model as JSON: a list of the texts of ordinary models, and of the causes of failed
+ * ones. */
 #include "model/groups/groups.h"
+
+#include <limits.h>
+
+enum { TRAIT_NUMBERS = sizeof(lsm_traits) / sizeof(double) };
 
 lissom_status lsm_groups_check_labels(const lsm_job *job, const lsm_grouping *self)
 {
@@ -8,6 +12,26 @@ lissom_status lsm_groups_check_labels(const lsm_job *job, const lsm_grouping *se
     for (size_t g = 0; g < self->count && status == LISSOM_OK; g++) {
         status = lsm_json_check_text(job, self->labels[g], "a group's label");
     }
+    return status;
+}
+
+static lissom_status entry_json(const lsm_job *job, const lsm_grouping *groups, size_t group,
+                                json_t **entry)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_group_fit *own = &groups->each[group];
+    const char *label = groups->labels[group];
+    json_t *text = NULL;
+
+    LSM_TRY(lsm_group_text(job, own, &text));
+    *entry = own->fault != NULL
+                 ? json_pack("{ss sI ss}", "label", label, "rows", (json_int_t)own->rows, "error",
+                             own->fault->message)
+                 : json_pack("{ss sI sI sb so so}", "label", label, "rows", (json_int_t)own->rows,
+                             "used", (json_int_t)own->used, "robust", own->robust, "traits",
+                             lsm_json_numbers(TRAIT_NUMBERS, (const double *)&own->traits), "model",
+                             text);
+out:
     return status;
 }
 
@@ -20,48 +44,36 @@ lissom_status lsm_groups_to_json(const lsm_job *job, const lissom_model *model, 
     *json = NULL;
     LSM_TRY(lsm_groups_check_labels(job, groups));
     for (size_t g = 0; g < groups->count && list != NULL; g++) {
-        const lsm_group_fit *own = &groups->each[g];
-
-        list = lsm_json_append(
-            list, json_pack("{ss sI so}", "label", groups->labels[g], "rows", (json_int_t)own->rows,
-                            own->stored != NULL ? "model" : "error",
-                            own->stored != NULL ? json_incref(own->stored)
-                                                : json_string(own->fault->message)));
+        json_t *entry = NULL;
+        LSM_TRY(entry_json(job, groups, g, &entry));
+        list = lsm_json_append(list, entry);
     }
-    *json = json_pack("{ss sI sO}", "by", groups->name, "rows_without",
-                      (json_int_t)groups->rows_without, "groups", list);
+    *json = json_pack("{ss ss* sI sO}", "by", groups->name, "plugin", model->plugin.smoother.name,
+                      "rows_without", (json_int_t)groups->rows_without, "groups", list);
     status = *json != NULL ? LISSOM_OK : lsm_fail_memory(job->error);
 out:
     json_decref(list);
     return status;
 }
 
-static lissom_status damaged(const lsm_job *job)
+lissom_status lsm_groups_damaged(const lsm_job *job)
 {
     return lsm_fail(job->error, LISSOM_ERROR_MODEL, "the model's list of groups is damaged");
 }
 
-/* Solving shows a damaged model now, not at its first use. Results of all share their columns. */
-static lissom_status check_group(const lsm_job *job, void *context, size_t group)
+/* Version 1 has a group's model as an object, and no traits: solving it gives them. */
+static lissom_status migrate_group(const lsm_job *job, void *context, size_t group)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_grouping *groups = context;
-    lsm_group_fit *own = &groups->each[group];
+    lsm_grouping *groups = context;
+    const lsm_group_fit *own = &groups->each[group];
     lissom_model *model = NULL;
 
-    if (own->stored == NULL) {
-        return LISSOM_OK;
-    }
-    LSM_TRY(lsm_job_report(job, "opening the groups"));
-    LSM_TRY(lsm_group_solve(job, groups, group, &model));
-    lsm_group_note(own, model);
-    const lsm_frame *first = &groups->first->frame;
-    if (model->frame.inputs != first->inputs || model->frame.additive != first->additive ||
-        own->used > own->rows) {
-        status = damaged(job);
+    if (json_is_object(own->stored)) {
+        LSM_TRY(lsm_model_from_json(job, own->stored, &groups->options, LSM_SOLVED, &model));
+        LSM_TRY(lsm_group_keep(job, groups, group, model));
     }
 out:
-    lissom_model_free(model);
     return status;
 }
 
@@ -70,6 +82,17 @@ static bool read_count(const json_t *object, const char *key, size_t *count)
     const json_t *number = json_object_get(object, key);
     *count = (size_t)json_integer_value(number);
     return json_is_integer(number) && json_integer_value(number) >= 0;
+}
+
+/* What stands beside a model's text. */
+static bool read_listing(const json_t *entry, lsm_group_fit *own)
+{
+    const json_t *robust = json_object_get(entry, "robust");
+    own->robust = json_is_true(robust);
+    return json_is_boolean(robust) && read_count(entry, "used", &own->used) &&
+           lsm_json_read_numbers(json_object_get(entry, "traits"), TRAIT_NUMBERS,
+                                 (double *)&own->traits) &&
+           own->traits.rank >= 0 && own->traits.rank <= INT_MAX;
 }
 
 static lissom_status read_group(const lsm_job *job, const json_t *entry, size_t group,
@@ -82,11 +105,12 @@ static lissom_status read_group(const lsm_job *job, const json_t *entry, size_t 
     own->stored = json_incref(json_object_get(entry, "model"));
     if (label == NULL || !read_count(entry, "rows", &own->rows) ||
         (cause == NULL) == (own->stored == NULL)) {
-        return damaged(job);
+        return lsm_groups_damaged(job);
     }
     self->groups->labels[group] = lsm_pool_copy_text(&self->pool, label);
     if (cause == NULL) {
-        return LISSOM_OK;
+        const bool listed = json_is_string(own->stored) && read_listing(entry, own);
+        return listed || json_is_object(own->stored) ? LISSOM_OK : lsm_groups_damaged(job);
     }
     lissom_error fault;
     lsm_describe(&fault, LISSOM_NO_ROW, "%s", cause);
@@ -102,17 +126,22 @@ static lissom_status read_groups(lsm_job *job, const json_t *json, const lissom_
     const size_t count = json_array_size(list);
 
     if (name == NULL || count == 0 || count > LISSOM_MAX_GROUPS) {
-        return damaged(job);
+        return lsm_groups_damaged(job);
     }
     LSM_TRY(lsm_groups_open(job, options, name, count, self));
-    LSM_TRY(read_count(json, "rows_without", &self->groups->rows_without) ? LISSOM_OK
-                                                                          : damaged(job));
+    LSM_TRY(read_count(json, "rows_without", &self->groups->rows_without)
+                ? LISSOM_OK
+                : lsm_groups_damaged(job));
     for (size_t g = 0; g < count; g++) {
         LSM_TRY(read_group(job, json_array_get(list, g), g, self));
     }
     LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_job_count(job, "opening the groups", count, migrate_group, self->groups));
     LSM_TRY(lsm_groups_settle(job, self));
-    LSM_TRY(lsm_job_count(job, "opening the groups", count, check_group, self->groups));
+    for (size_t g = 0; g < count; g++) {
+        const lsm_group_fit *own = &self->groups->each[g];
+        LSM_TRY(own->used <= own->rows ? LISSOM_OK : lsm_groups_damaged(job));
+    }
 out:
     return status;
 }
