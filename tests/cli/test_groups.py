@@ -177,12 +177,29 @@ def test_a_stored_grouped_model_gives_its_curves(lissom, version):
 
 def test_groups_too_many_to_stay_solved_give_the_same_results(lissom, write_table):
     def outputs(labels):
-        rows = [(g, i, math.sin(i / 3 + g) + (i * i + g) % 5 / 9) for g in labels for i in range(12)]
+        rows = [
+            (g, i, math.sin(i / 3 + g) + (i * i + g) % 5 / 9) for g in labels for i in range(12)
+        ]
         path = write_table(dict(zip("gxy", map(list, zip(*rows, strict=True)), strict=True)))
-        files = "--grid 3 --curve c.csv --residuals r.csv --save m.json --json".split()
+        files = [
+            "--grid",
+            "3",
+            "--curve",
+            "c.csv",
+            "--residuals",
+            "r.csv",
+            "--save",
+            "m.json",
+            "--json",
+        ]
         summary = json.loads(lissom("fit", path, "--by", "g", *files).stdout)
         saved = json.loads(Path("m.json").read_text())
-        return rows_of("c.csv")[:6], rows_of("r.csv")[:24], summary["groups"][:2], saved["groups"][:2]
+        return (
+            rows_of("c.csv")[:6],
+            rows_of("r.csv")[:24],
+            summary["groups"][:2],
+            saved["groups"][:2],
+        )
 
     assert outputs(range(200)) == outputs(range(2))
 

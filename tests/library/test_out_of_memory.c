@@ -8,6 +8,7 @@
 #include <execinfo.h>
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -65,7 +66,7 @@ WRAP(strdup, (const char *text), (text))
 
 typedef struct subject {
     simulated sample;
-    lissom_options *fit, *band, *plain;
+    lissom_options *fit, *band, *plain, *opening;
     lissom_model *model;
     char *saved;
     const void *question;
@@ -151,28 +152,30 @@ static lissom_status one_round(const subject *on, uLong *answer, lissom_error *e
 static lissom_status load(const subject *on, uLong *answer, lissom_error *error)
 {
     lissom_model *model = NULL;
-    return of_model(lissom_model_load(on->saved, strlen(on->saved), on->plain, &model, error),
+    return of_model(lissom_model_load(on->saved, strlen(on->saved), on->opening, &model, error),
                     &model, answer);
 }
 
 static lissom_status save(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_save(on->model, NULL, &text, error), &text, answer);
+    return of_text(lissom_model_save(on->model, on->plain, &text, error), &text, answer);
 }
 
 static lissom_status summary(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_JSON, NULL, &text, error),
-                   &text, answer);
+    return of_text(
+        lissom_model_summary(on->model, NULL, LISSOM_FORMAT_JSON, on->plain, &text, error), &text,
+        answer);
 }
 
 static lissom_status text_summary(const subject *on, uLong *answer, lissom_error *error)
 {
     char *text = NULL;
-    return of_text(lissom_model_summary(on->model, NULL, LISSOM_FORMAT_TEXT, NULL, &text, error),
-                   &text, answer);
+    return of_text(
+        lissom_model_summary(on->model, NULL, LISSOM_FORMAT_TEXT, on->plain, &text, error), &text,
+        answer);
 }
 
 static lissom_status curve(const subject *on, uLong *answer, lissom_error *error)
@@ -235,19 +238,58 @@ static void give_groups(simulated *sample, double *numbers)
                                      1, NULL));
 }
 
-static void test_kind(void **state)
+static lissom_status weighted_means(void *context, const lissom_design *design, size_t count,
+                                    const double *at, double *rows, lissom_error *error)
 {
-    const fit_case *of = *state;
+    (void)context, (void)error;
+    for (double *row = rows; row < rows + count * design->points; row += design->points, at++) {
+        double total = 0;
+        for (size_t i = 0; i < design->points; i++) {
+            row[i] = design->weights[i] / (1 + pow((design->x[i] - *at) / design->bandwidth[0], 4));
+            total += row[i];
+        }
+        for (size_t i = 0; i < design->points; i++) {
+            row[i] /= total;
+        }
+    }
+    return LISSOM_OK;
+}
+
+/* It holds memory, so that a design which is never released shows as a leak. */
+static lissom_status prepare(void *context, lissom_design *design, lissom_error *error)
+{
+    (void)context;
+    design->prepared = malloc(1);
+    if (design->prepared == NULL) {
+        snprintf(error->message, sizeof error->message, "out of memory");
+        return LISSOM_ERROR_MEMORY;
+    }
+    return LISSOM_OK;
+}
+
+static void release(void *context, void *prepared)
+{
+    (void)context;
+    free(prepared);
+}
+
+static void fail_in_every_call(const fit_case *of, const lissom_plugin *plugin)
+{
     subject on = {.sample = simulate(of->rows, of->inputs, 1),
                   .fit = options_from(of->fit),
                   .band = options_from(of->band),
-                  .plain = options_from("threads=1")};
+                  .plain = options_from("threads=1"),
+                  .opening = options_from("threads=1")};
     double numbers[GROUPED_ROWS];
 
     if (of->rows == GROUPED_ROWS) {
         give_groups(&on.sample, numbers);
     }
     assert_ok(lissom_options_set(on.fit, "threads", "1", NULL));
+    if (plugin != NULL) {
+        assert_ok(lissom_options_set_plugin(on.fit, plugin, NULL));
+        assert_ok(lissom_options_set_plugin(on.opening, plugin, NULL));
+    }
     assert_ok(lissom_options_set(on.band, "threads", "1", NULL));
     assert_ok(lissom_options_set(on.band, "grid", "3", NULL));
     assert_ok(lissom_fit(on.sample.data, on.fit, &on.model, NULL));
@@ -262,12 +304,34 @@ static void test_kind(void **state)
     FAIL_IN_TURN(text_summary, &on);
     FAIL_IN_TURN(save, &on);
     FAIL_IN_TURN(load, &on);
+    if (of->rows == GROUPED_ROWS) {
+        /* The groups of a file are not kept solved. */
+        lissom_model_free(on.model);
+        assert_ok(lissom_model_load(on.saved, strlen(on.saved), on.opening, &on.model, NULL));
+        FAIL_IN_TURN(curve, &on);
+        FAIL_IN_TURN(text_summary, &on);
+    }
+    lissom_options_free(on.opening);
     lissom_text_free(on.saved);
     lissom_model_free(on.model);
     lissom_options_free(on.plain);
     lissom_options_free(on.band);
     lissom_options_free(on.fit);
     simulated_free(&on.sample);
+}
+
+static void test_kind(void **state)
+{
+    fail_in_every_call(*state, NULL);
+}
+
+static void test_plugin(void **state)
+{
+    fail_in_every_call(*state, &(lissom_plugin){.version = LISSOM_PLUGIN_VERSION,
+                                                .name = "means",
+                                                .rows = weighted_means,
+                                                .prepare = prepare,
+                                                .release = release});
 }
 
 static lissom_status fail_in_each_round(void *context, const void *question, size_t size,
@@ -303,6 +367,7 @@ static void test_tallies(void **state)
 }
 
 #define TALLIES(rows, inputs, fit) FIT_CASE(", by tallies", test_tallies, rows, inputs, fit, "")
+#define PLUGGED(...) FIT_CASE(", by a plug-in", test_plugin, __VA_ARGS__)
 #define KIND(...) FIT_CASE("", test_kind, __VA_ARGS__)
 
 int main(void)
@@ -321,6 +386,8 @@ int main(void)
         KIND(20, 2, "smoother=nadaraya-watson kernel=epanechnikov", "interval=pointwise"),
         KIND(GROUPED_ROWS, 1, "smoother=lssvm", ""),
         KIND(20, 1, "smoother=priestley-chao", "bias=none"),
+        PLUGGED(20, 1, "", "deriv=1"),
+        PLUGGED(GROUPED_ROWS, 1, "bandwidth=1", "bias=none"),
         TALLIES(3 * COPIED_ROWS, 1, ""),
         TALLIES(14, 1, "smoother=lssvm kernel=linear robust=hampel correlation=none"),
         TALLIES(5100, 1, "smoother=nadaraya-watson kernel=epanechnikov bandwidth=1"),
