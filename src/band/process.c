@@ -16,7 +16,7 @@ static lissom_status evaluate(const lsm_job *job, const lsm_process *process, ls
     lissom_status status = LISSOM_OK;
     const linear_process *self = (const linear_process *)process;
     const lsm_fit *fit = self->fit;
-    const bool spanned = fit->methods->span != NULL;
+    const bool spanned = self->root.values != NULL;
     lsm_pool pool = {0};
     const lsm_evaluation parts = {
         .values = out->centre,
@@ -30,6 +30,11 @@ static lissom_status evaluate(const lsm_job *job, const lsm_process *process, ls
     LSM_TRY(fit->methods->evaluate(job, fit, points, slope, &parts));
     if (spanned) {
         lsm_multiply(job, 1, self->root, LSM_AS_IS, parts.rows, LSM_AS_IS, 0, out->factor);
+    } else if (fit->methods->span != NULL) {
+        fit->methods->take_root(fit, out->factor);
+        for (size_t i = 0; i < points.rows; i++) {
+            lsm_scale(process->size, self->colour.sigma, lsm_column(out->factor, i));
+        }
     } else {
         LSM_TRY(lsm_summary_whiten(job, fit->summary, LSM_AS_IS, 0, out->factor));
         LSM_TRY(lsm_colour_apply(job, &self->colour, fit->summary, 0, out->factor));
@@ -122,7 +127,8 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
                              .fit = fit,
                              .colour = *colour,
                              .doubts = doubts};
-    if (fit->methods->span != NULL) {
+    if (fit->methods->span != NULL &&
+        (fit->methods->take_root == NULL || !lsm_colour_is_white(colour))) {
         LSM_TRY(find_root(job, pool, self));
         self->process.size = self->root.rows;
     }

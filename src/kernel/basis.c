@@ -215,6 +215,16 @@ out:
     return status;
 }
 
+lissom_status lsm_basis_multiply(const lsm_job *job, size_t inputs, const double *bandwidth,
+                                 double tolerance, size_t max_rank, lsm_basis *self)
+{
+    *self = (lsm_basis){.kernel = &lsm_gauss, .bandwidth = bandwidth};
+    const lissom_status status =
+        lsm_product_build(job, &self->pool, inputs, bandwidth, tolerance, max_rank, &self->product);
+    self->rank = self->product != NULL ? self->product->rank : 0;
+    return status;
+}
+
 lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most)
 {
     if (nodes.rows <= most) {
@@ -238,6 +248,10 @@ void lsm_basis_free(lsm_basis *self)
 void lsm_basis_columns(const lsm_job *job, const lsm_basis *self, lsm_matrix points, int slope,
                        lsm_matrix features)
 {
+    if (self->product != NULL) {
+        lsm_product_features(self->product, points, slope, LSM_TRANSPOSED, features);
+        return;
+    }
     lsm_kernel_matrix(job, self->kernel, self->bandwidth, self->landmarks, points, slope, features);
     lsm_solve_left(job, self->factor, LSM_AS_IS, features);
 }
@@ -245,7 +259,23 @@ void lsm_basis_columns(const lsm_job *job, const lsm_basis *self, lsm_matrix poi
 void lsm_basis_rows(const lsm_job *job, const lsm_basis *self, lsm_matrix points,
                     lsm_matrix features)
 {
+    if (self->product != NULL) {
+        lsm_product_features(self->product, points, LSM_NO_SLOPE, LSM_AS_IS, features);
+        return;
+    }
     lsm_kernel_matrix(job, self->kernel, self->bandwidth, points, self->landmarks, LSM_NO_SLOPE,
                       features);
     lsm_solve_right(job, self->factor, LSM_TRANSPOSED, features);
+}
+
+lissom_status lsm_basis_change(const lsm_job *job, const lsm_basis *self, size_t input,
+                               lsm_matrix change)
+{
+    if (self->product != NULL) {
+        return lsm_product_change(job, self->product, input, change);
+    }
+    lsm_kernel_widening(job, self->kernel, self->bandwidth, self->landmarks, input, change);
+    lsm_solve_left(job, self->factor, LSM_AS_IS, change);
+    lsm_solve_right(job, self->factor, LSM_TRANSPOSED, change);
+    return lsm_job_check(job);
 }

@@ -161,6 +161,18 @@ void lsm_kernel_matrix(const lsm_job *job, const lsm_kernel *self, const double 
     lsm_job_spread(job, lsm_pieces(b.rows, work.batch), fill_batch, &work);
 }
 
+void lsm_kernel_widening(const lsm_job *job, const lsm_kernel *self, const double *bandwidth,
+                         lsm_matrix x, size_t input, lsm_matrix out)
+{
+    const double *place = lsm_column(x, input);
+    lsm_kernel_matrix(job, self, bandwidth, x, x, (int)input, out);
+    for (size_t k = 0; k < x.rows; k++) {
+        for (size_t i = 0; i < x.rows; i++) {
+            LSM_AT(out, i, k) *= place[i] - place[k];
+        }
+    }
+}
+
 double lsm_kernel_variance(const lsm_kernel *self, const double *bandwidth, lsm_matrix points,
                            size_t i, int slope)
 {

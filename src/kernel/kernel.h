@@ -29,6 +29,10 @@ void lsm_squared_distances(lsm_matrix a, lsm_matrix b, size_t k, const double *b
 void lsm_kernel_matrix(const lsm_job *job, const lsm_kernel *self, const double *bandwidth,
                        lsm_matrix a, lsm_matrix b, int slope, lsm_matrix out);
 
+/* out[i, k] = dK(x_i, x_k) / d log h, for one input's h. Not for the linear kernel. */
+void lsm_kernel_widening(const lsm_job *job, const lsm_kernel *self, const double *bandwidth,
+                         lsm_matrix x, size_t input, lsm_matrix out);
+
 /* sums[j] gains factor times the sum over i of weights[i] dK(a_i, b_k) / d log h_j. */
 typedef struct lsm_change {
     double factor;

@@ -59,6 +59,23 @@ void lsm_pick_rows(lsm_matrix from, const size_t *chosen, lsm_matrix to)
     }
 }
 
+LSM_VECTORISED static void scale_rows(const double *factors, lsm_matrix from, lsm_matrix to)
+{
+    for (size_t j = 0; j < from.columns; j++) {
+        const double *source = lsm_column(from, j);
+        double *target = lsm_column(to, j);
+#pragma omp simd
+        for (size_t i = 0; i < from.rows; i++) {
+            target[i] = factors[i] * source[i];
+        }
+    }
+}
+
+void lsm_scale_rows(const double *factors, lsm_matrix from, lsm_matrix to)
+{
+    scale_rows(factors, from, to);
+}
+
 void lsm_mirror(lsm_matrix a)
 {
     for (size_t first = 0; first < a.rows; first += 16) {
@@ -412,6 +429,29 @@ lissom_status lsm_reflect(const lsm_job *job, lsm_matrix reflectors, const doubl
 {
     reflection self = {reflectors, b, scales, side};
     return lsm_job_for(job, b.rows > 0 ? lsm_pieces(b.columns, TILE) : 0, reflect_columns, &self);
+}
+
+/* LAPACK's order is rising, so it is given minus the matrix. */
+lissom_status lsm_eigen(const lsm_job *job, lsm_matrix a, double *values)
+{
+    lissom_status status = LISSOM_OK;
+    const int size = (int)a.rows, stride = (int)a.stride, room = 3 * size;
+    lsm_pool pool = {0};
+    double *work = LSM_NEW(&pool, double, 3 * a.rows);
+    int info = 0;
+
+    LSM_TRY(lsm_pool_check(&pool, job));
+    for (size_t j = 0; j < a.columns; j++) {
+        lsm_scale(a.rows, -1, lsm_column(a, j));
+    }
+    LAPACK_dsyev("V", "L", &size, a.values, &stride, values, work, &room, &info);
+    lsm_scale(a.rows, -1, values);
+    if (info != 0) {
+        status = lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "an eigenvalue did not converge");
+    }
+out:
+    lsm_pool_free(&pool);
+    return status;
 }
 
 void lsm_tridiagonal_eigenvalues(size_t size, double *diagonal, double *beside)

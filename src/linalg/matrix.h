@@ -62,6 +62,9 @@ void lsm_transpose(lsm_matrix from, lsm_matrix to);
 /* Row i of `to` becomes row chosen[i] of `from`. */
 void lsm_pick_rows(lsm_matrix from, const size_t *chosen, lsm_matrix to);
 
+/* Row i of `to` becomes factors[i] times that of `from`. They may be the same matrix. */
+void lsm_scale_rows(const double *factors, lsm_matrix from, lsm_matrix to);
+
 /* Copy the lower triangle over the upper. */
 void lsm_mirror(lsm_matrix a);
 
@@ -103,6 +106,10 @@ lissom_status lsm_tridiagonalise(const lsm_job *job, lsm_matrix a, double *diago
 /* b = op(q) b, for the q of lsm_tridiagonalise. */
 lissom_status lsm_reflect(const lsm_job *job, lsm_matrix reflectors, const double *scales,
                           lsm_side side, lsm_matrix b);
+
+/* A small symmetric matrix, given by its lower triangle, becomes its eigenvectors, the largest
+ * first. */
+lissom_status lsm_eigen(const lsm_job *job, lsm_matrix a, double *values);
 
 /* The eigenvalues of a tridiagonal matrix replace its diagonal; `beside` is lost. */
 void lsm_tridiagonal_eigenvalues(size_t size, double *diagonal, double *beside);

@@ -48,14 +48,31 @@ out:
     return status;
 }
 
-static void divide(const lsm_ridge *self, double *b)
+/* Each step waits on the last, so several columns go side by side. */
+enum { ABREAST = 8 };
+
+LSM_INLINE void eliminate(const lsm_ridge *self, size_t count, size_t stride, double *b)
 {
-    for (size_t k = 1; k < self->size; k++) {
-        b[k] -= self->multipliers[k - 1] * b[k - 1];
+    double last[ABREAST] = {0};
+    for (size_t k = 0; k < self->size; k++) {
+        const double multiplier = k > 0 ? self->multipliers[k - 1] : 0;
+#pragma GCC unroll 8
+        for (size_t j = 0; j < count; j++) {
+            last[j] = b[j * stride + k] -= multiplier * last[j];
+        }
     }
-    double next = 0;
+}
+
+LSM_INLINE void divide(const lsm_ridge *self, size_t count, size_t stride, double *b)
+{
+    double next[ABREAST] = {0};
+    eliminate(self, count, stride, b);
     for (size_t k = self->size; k-- > 0;) {
-        next = b[k] = b[k] * self->inverse_pivots[k] - self->multipliers[k] * next;
+        const double inverse_pivot = self->inverse_pivots[k], multiplier = self->multipliers[k];
+#pragma GCC unroll 8
+        for (size_t j = 0; j < count; j++) {
+            next[j] = b[j * stride + k] = b[j * stride + k] * inverse_pivot - multiplier * next[j];
+        }
     }
 }
 
@@ -86,7 +103,7 @@ bool lsm_ridge_solve(lsm_ridge *self, double gamma)
     self->log_det += log(product);
     self->df = fmax(1, 1 + (double)self->size - penalty * trace);
     memcpy(self->solution, self->target, self->size * sizeof(double));
-    divide(self, self->solution);
+    divide(self, 1, 0, self->solution);
 
     const double floor = LSM_RESOLUTION * self->squares;
     self->penalised =
@@ -105,11 +122,65 @@ lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_
     return lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED, rotation);
 }
 
+LSM_VECTORISED static void divide_columns(const lsm_ridge *self, bool whole, lsm_matrix b)
+{
+    size_t j = 0;
+    for (; j + ABREAST <= b.columns; j += ABREAST) {
+        whole ? divide(self, ABREAST, b.stride, lsm_column(b, j))
+              : eliminate(self, ABREAST, b.stride, lsm_column(b, j));
+    }
+    for (; j < b.columns; j++) {
+        whole ? divide(self, 1, 0, lsm_column(b, j)) : eliminate(self, 1, 0, lsm_column(b, j));
+    }
+}
+
 void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b)
 {
-    for (size_t j = 0; j < b.columns; j++) {
-        divide(self, lsm_column(b, j));
+    divide_columns(self, true, b);
+}
+
+void lsm_ridge_half_divide(const lsm_ridge *self, double *room, lsm_matrix b)
+{
+    for (size_t k = 0; k < self->size; k++) {
+        room[k] = sqrt(self->inverse_pivots[k]);
     }
+    divide_columns(self, false, b);
+    lsm_scale_rows(room, b, b);
+}
+
+/* Rounding can leave T slightly indefinite. The least shift that mends that is of the same size. */
+void lsm_ridge_root(const lsm_ridge *self, lsm_matrix root)
+{
+    double largest = 0;
+    for (size_t k = 0; k < self->size; k++) {
+        largest = fmax(largest, self->diagonal[k]);
+    }
+    size_t k = 0;
+    for (double shift = 1e-18 * largest; k < self->size && shift > 0 && shift < largest;
+         shift *= 4) {
+        double carried = 0;
+        for (k = 0; k < self->size && self->diagonal[k] + shift > carried; k++) {
+            LSM_AT(root, k, 0) = sqrt(self->diagonal[k] + shift - carried);
+            LSM_AT(root, k, 1) = self->beside[k] / LSM_AT(root, k, 0);
+            carried = lsm_square(LSM_AT(root, k, 1));
+        }
+    }
+}
+
+LSM_VECTORISED static void apply_root(lsm_matrix root, double *b)
+{
+    const double *restrict on = lsm_column(root, 0), *restrict beside = lsm_column(root, 1);
+    for (size_t k = 0; k + 1 < root.rows; k++) {
+        b[k] = on[k] * b[k] + beside[k] * b[k + 1];
+    }
+    if (root.rows > 0) {
+        b[root.rows - 1] *= on[root.rows - 1];
+    }
+}
+
+void lsm_ridge_apply_root(lsm_matrix root, double *b)
+{
+    apply_root(root, b);
 }
 
 LSM_VECTORISED static void add_forms(const lsm_ridge *self, lsm_matrix rotated,

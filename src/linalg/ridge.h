@@ -48,6 +48,13 @@ lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_
 /* b = (T + 1 / gamma)^-1 b, for each column. */
 void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b);
 
+/* b = D^-1/2 L^-1 b, whose square is then that form. `room` holds `size`. */
+void lsm_ridge_half_divide(const lsm_ridge *self, double *room, lsm_matrix b);
+
+/* The two diagonals of an upper triangle U with U' U = T, as columns; and b = U b. */
+void lsm_ridge_root(const lsm_ridge *self, lsm_matrix root);
+void lsm_ridge_apply_root(lsm_matrix root, double *b);
+
 /* For each row v of `rotated`, v (T + 1 / gamma)^-1 v'. `room` holds one number a row. */
 void lsm_ridge_forms(const lsm_ridge *self, lsm_matrix rotated, double *room, double *forms);
 

@@ -174,7 +174,7 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
         earlier.rank > 0) {
         LSM_TRY(try_finer(job, store, earlier, self));
     }
-    LSM_TRY(lsm_store_summary(job, store, (double[]){1, 1, 1}, &summary));
+    LSM_TRY(lsm_store_outline(job, store, (double[]){1, 1, 1}, &summary));
     const double rows = summary->rows;
     self->best = self->flexible = self->pilot = (lsm_recipe){self->family, *setting};
     /* REML's estimate keeps some degrees of freedom even if the fit interpolates. */

@@ -2,9 +2,27 @@
 
 #include "base/vector.h"
 
-double lsm_chebyshev_node(size_t index)
+LSM_VECTORISED static void recur(lsm_matrix t)
 {
-    return -cos(M_PI * ((double)index + 0.5) / LSM_ORDER);
+    for (size_t k = 2; k < t.columns; k++) {
+        const double *x = lsm_column(t, 1), *last = lsm_column(t, k - 1),
+                     *older = lsm_column(t, k - 2);
+        double *next = lsm_column(t, k);
+#pragma omp simd
+        for (size_t i = 0; i < t.rows; i++) {
+            next[i] = 2 * x[i] * last[i] - older[i];
+        }
+    }
+}
+
+void lsm_chebyshev_extend(lsm_matrix t)
+{
+    recur(t);
+}
+
+double lsm_chebyshev_root(size_t count, size_t index)
+{
+    return -cos(M_PI * ((double)index + 0.5) / (double)count);
 }
 
 void lsm_chebyshev_transform(double *map)

@@ -3,6 +3,7 @@
 #define LISSOM_SAMPLE_CHEBYSHEV_H
 
 #include "base/vector.h"
+#include "linalg/matrix.h"
 
 enum {
     LSM_ORDER = 8,              /* nodes along each side of a cell */
@@ -35,8 +36,17 @@ static inline __attribute__((always_inline)) void lsm_chebyshev_values(double t,
     out[3] = twice_t4 * out[2] - out[1];
 }
 
-/* Node `index` of LSM_ORDER, rising. */
-double lsm_chebyshev_node(size_t index);
+/* Each column of t from the third on becomes the next polynomial, given T_0 and T_1 in the first.
+ */
+void lsm_chebyshev_extend(lsm_matrix t);
+
+/* Root `index` of T_count, rising. */
+double lsm_chebyshev_root(size_t count, size_t index);
+
+static inline double lsm_chebyshev_node(size_t index)
+{
+    return lsm_chebyshev_root(LSM_ORDER, index);
+}
 
 /* The matrix from values at the nodes to coefficients: map[k + node * LSM_ORDER]. */
 void lsm_chebyshev_transform(double *map);

@@ -48,7 +48,7 @@ static lissom_status summarise(const lsm_job *job, entry *self)
     if (self->summary.tally != NULL) {
         return LISSOM_OK;
     }
-    const lissom_status status = lsm_summary_build(job, &self->tally, &self->summary);
+    const lissom_status status = lsm_summary_outline(job, &self->tally, &self->summary);
     if (status != LISSOM_OK) {
         lsm_summary_free(&self->summary);
         self->summary.tally = NULL;
@@ -181,7 +181,9 @@ static entry *finest_kept(const lsm_store *self, lsm_form form)
     for (size_t i = 1; i < self->kept_count; i++) {
         entry *other = self->kept[i];
         const int suits = (other->tally.grain.form == form) - (best->tally.grain.form == form);
-        best = suits > 0 || (suits == 0 && other->summary.rank > best->summary.rank) ? other : best;
+        best = suits > 0 || (suits == 0 && other->summary.nodes.rows > best->summary.nodes.rows)
+                   ? other
+                   : best;
     }
     return best;
 }
@@ -331,10 +333,17 @@ out:
     return status;
 }
 
-lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
+lissom_status lsm_store_outline(const lsm_job *job, lsm_store *self, const double *width,
                                 const lsm_summary **summary)
 {
     return summary_of(job, self, LSM_CELLS, width, summary);
+}
+
+lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
+                                const lsm_summary **summary)
+{
+    const lissom_status status = summary_of(job, self, LSM_CELLS, width, summary);
+    return status == LISSOM_OK ? lsm_summary_complete(job, *summary) : status;
 }
 
 lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double *width,

@@ -51,6 +51,10 @@ const lsm_summary *lsm_store_exact(const lsm_store *self);
 lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
                                 const lsm_summary **summary);
 
+/* The same, but it may still have to be completed. */
+lissom_status lsm_store_outline(const lsm_job *job, lsm_store *self, const double *width,
+                                const lsm_summary **summary);
+
 /*
  * A summary of points alone: the exact one if it is at hand, or else bins no wider than width[j].
  * Each new grain of bins costs a pass over the rows.

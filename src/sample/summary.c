@@ -2,117 +2,32 @@
 
 #include "base/vector.h"
 #include "sample/axes_summary.h"
+#include "sample/cell_factor.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { STRETCH = 4096 };
 
-/* A polynomial whose mean square in a cell is below this cannot be told from rounding. */
-static const double RANK_FLOOR = 2e-14;
-
-/* The sums of w T_a T_b, from T_a T_b = (T_(a+b) + T_|a-b|) / 2 in each input. */
-static void fill_products(size_t inputs, const double *moments, lsm_matrix products)
+static void place_nodes(const lsm_summary *self)
 {
-    const size_t terms = (size_t)1 << inputs;
-    for (size_t b = 0; b < products.columns; b++) {
-        for (size_t a = b; a < products.rows; a++) {
-            size_t places[1 << LSM_CELL_INPUTS] = {0};
-            for (size_t j = 0, known = 1, stride = 1, i = a, k = b; j < inputs; j++) {
-                const size_t high = lsm_max(i % LSM_ORDER, k % LSM_ORDER);
-                const size_t low = lsm_min(i % LSM_ORDER, k % LSM_ORDER);
-                for (size_t term = 0; term < known; term++) {
-                    places[known + term] = places[term] + (high + low) * stride;
-                    places[term] += (high - low) * stride;
-                }
-                known *= 2;
-                stride *= LSM_ORDER2;
-                i /= LSM_ORDER;
-                k /= LSM_ORDER;
+    const lsm_tally *tally = self->tally;
+    double places[LSM_ORDER];
+
+    for (size_t node = 0; node < LSM_ORDER; node++) {
+        places[node] = (1 + lsm_chebyshev_node(node)) / 2;
+    }
+    for (size_t j = 0, stride = 1; j < tally->inputs && tally->cells.count > 0;
+         j++, stride *= LSM_ORDER) {
+        const double width = ldexp(1, -tally->grain.level[j]);
+        double *x = &LSM_AT(self->nodes, self->points, j);
+        for (size_t i = 0; i < tally->cells.count; i++) {
+            const lsm_cell *cell = lsm_list_at(&tally->cells, i);
+            for (size_t node = 0; node < self->cell_size; node++) {
+                *x++ = width * (cell->key[j] + places[node / stride % LSM_ORDER]);
             }
-            double sum = 0;
-            for (size_t term = 0; term < terms; term++) {
-                sum += moments[places[term]];
-            }
-            LSM_AT(products, a, b) = sum / (double)terms;
         }
     }
-}
-
-typedef struct factoring {
-    lsm_summary *summary;
-    size_t batch; /* cells a task */
-    size_t *ranks;
-    double abscissa[LSM_ORDER], to_nodes[LSM_ORDER * LSM_ORDER];
-} factoring;
-
-static void place_nodes(const factoring *work, const lsm_cell *cell, lsm_matrix nodes)
-{
-    for (size_t j = 0, stride = 1; j < nodes.columns; j++, stride *= LSM_ORDER) {
-        const double width = ldexp(1, -work->summary->tally->grain.level[j]);
-        for (size_t node = 0; node < nodes.rows; node++) {
-            LSM_AT(nodes, node, j) =
-                width * (cell->key[j] + (1 + work->abscissa[node / stride % LSM_ORDER]) / 2);
-        }
-    }
-}
-
-static lissom_status factor_cell(const lsm_job *job, const factoring *work, size_t index,
-                                 lsm_matrix factor, size_t *order, double *line)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_summary *self = work->summary;
-    const size_t size = self->cell_size, first = self->points + index * size;
-    const size_t inputs = self->tally->inputs;
-    const lsm_cell *cell = lsm_list_at(&self->tally->cells, index);
-    const double *responses = cell->moments + lsm_power(LSM_ORDER2, inputs);
-    const lsm_matrix block = lsm_columns(self->blocks, index * size, size);
-    double *u = self->response + first;
-
-    place_nodes(work, cell, lsm_rows(self->nodes, first, size));
-    fill_products(inputs, cell->moments, factor);
-    LSM_TRY(lsm_cholesky_pivoted(job, factor, RANK_FLOOR * cell->moments[0], order,
-                                 &work->ranks[index]));
-    for (size_t a = 0; a < size; a++) {
-        u[a] = responses[order[a]];
-    }
-    for (size_t k = 0; k < work->ranks[index]; k++) {
-        u[k] /= LSM_AT(factor, k, k);
-        lsm_add_scaled(size - k - 1, -u[k], &LSM_AT(factor, k + 1, k), u + k + 1);
-        for (size_t a = 0; a < size; a++) {
-            line[order[a]] = LSM_AT(factor, a, k);
-        }
-        self->one[first + k] = line[0];
-        for (size_t j = 0; j < inputs; j++) {
-            lsm_tensor_map(LSM_ORDER, inputs, j, work->to_nodes, line);
-        }
-        for (size_t node = 0; node < size; node++) {
-            LSM_AT(block, k, node) = line[node];
-        }
-    }
-    lsm_fill(size - work->ranks[index], 0, u + work->ranks[index]);
-    self->scatter[self->points + index] = fmax(0, cell->squares - lsm_dot(size, u, u));
-out:
-    return status;
-}
-
-static lissom_status factor_cells(const lsm_job *job, void *context, size_t task)
-{
-    lissom_status status = LISSOM_OK;
-    const factoring *work = context;
-    const size_t size = work->summary->cell_size;
-    const size_t end = lsm_min(work->summary->tally->cells.count, (task + 1) * work->batch);
-    lsm_pool pool = {0};
-    const lsm_matrix factor = lsm_matrix_new(&pool, size, size);
-    size_t *order = LSM_NEW(&pool, size_t, size);
-    double *line = LSM_NEW(&pool, double, size);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t index = task * work->batch; index < end; index++) {
-        LSM_TRY(factor_cell(job, work, index, factor, order, line));
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
 }
 
 /* In mean spacings of a series. */
@@ -157,25 +72,35 @@ out:
     return status;
 }
 
-lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_summary *self)
+struct lsm_deferral {
+    lsm_summary *summary;
+    pthread_mutex_t lock;
+    bool done;
+};
+
+lissom_status lsm_summary_outline(const lsm_job *job, const lsm_tally *tally, lsm_summary *self)
 {
     lissom_status status = LISSOM_OK;
     const size_t points = tally->points.count, cells = tally->cells.count;
     const size_t size = cells > 0 ? lsm_power(LSM_ORDER, tally->inputs) : 1;
     const size_t nodes = points + cells * size;
-    factoring work = {.summary = self, .batch = lsm_max(1, 2048 / (size * size))};
-    double transform[LSM_ORDER * LSM_ORDER];
 
     if (tally->grain.form == LSM_AXES) {
         return lsm_axes_summarise(job, tally, self);
     }
-    *self = (lsm_summary){.tally = tally, .points = points, .cell_size = size, .rank = points};
+    const lsm_totals totals = lsm_tally_totals(tally);
+    *self = (lsm_summary){.tally = tally,
+                          .points = points,
+                          .cell_size = size,
+                          .rank = points,
+                          .rows = totals.rows,
+                          .weight = totals.weight};
     self->nodes = lsm_matrix_new(&self->pool, nodes, tally->inputs);
-    self->blocks = lsm_matrix_new(&self->pool, size, cells * size);
-    self->one = LSM_NEW(&self->pool, double, nodes);
+    self->roots = self->one = LSM_NEW(&self->pool, double, nodes);
     self->response = LSM_NEW(&self->pool, double, nodes);
     self->scatter = LSM_NEW(&self->pool, double, points + cells);
-    work.ranks = LSM_NEW(&self->pool, size_t, cells);
+    self->deferral =
+        cells > 0 && tally->inputs > 1 ? LSM_NEW(&self->pool, struct lsm_deferral, 1) : NULL;
     LSM_TRY(lsm_pool_check(&self->pool, job));
 
     for (size_t i = 0; i < points; i++) {
@@ -185,45 +110,42 @@ lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_
         }
         self->one[i] = sqrt(point->weight);
         self->response[i] = self->one[i] * point->mean;
-        self->scatter[i] = point->scatter;
-        self->rows += point->count;
+        self->leftover += self->scatter[i] = point->scatter;
     }
-    lsm_chebyshev_transform(transform);
-    lsm_transpose(lsm_matrix_over(transform, LSM_ORDER, LSM_ORDER),
-                  lsm_matrix_over(work.to_nodes, LSM_ORDER, LSM_ORDER));
-    for (size_t node = 0; node < LSM_ORDER; node++) {
-        work.abscissa[node] = lsm_chebyshev_node(node);
-    }
-    LSM_TRY(lsm_job_for(job, lsm_pieces(cells, work.batch), factor_cells, &work));
-    for (size_t i = 0; i < cells; i++) {
-        self->rows += ((const lsm_cell *)lsm_list_at(&tally->cells, i))->count;
-        self->rank += work.ranks[i];
-    }
-    for (size_t i = 0; i < points + cells; i++) {
-        self->leftover += self->scatter[i];
-    }
-    self->roots = self->one;
-    if (tally->grain.form == LSM_SERIES) {
+    place_nodes(self);
+    if (self->deferral != NULL) {
+        *self->deferral = (struct lsm_deferral){self, PTHREAD_MUTEX_INITIALIZER, false};
+    } else if (cells > 0) {
+        LSM_TRY(lsm_cells_factor(job, self));
+    } else if (tally->grain.form == LSM_SERIES) {
         LSM_TRY(correlate(job, self));
+        self->weight = lsm_dot(nodes, self->one, self->one);
     }
-    self->weight = lsm_dot(nodes, self->one, self->one);
 out:
+    return status;
+}
+
+lissom_status lsm_summary_complete(const lsm_job *job, const lsm_summary *self)
+{
+    lissom_status status = LISSOM_OK;
+    struct lsm_deferral *deferral = self->deferral;
+
+    if (deferral != NULL) {
+        pthread_mutex_lock(&deferral->lock);
+        if (!deferral->done) {
+            /* A call that ran out of memory must not fail those after it. */
+            deferral->summary->pool.failed = false;
+            status = lsm_cells_factor(job, deferral->summary);
+            deferral->done = status == LISSOM_OK;
+        }
+        pthread_mutex_unlock(&deferral->lock);
+    }
     return status;
 }
 
 void lsm_summary_free(lsm_summary *self)
 {
     lsm_pool_free(&self->pool);
-}
-
-LSM_VECTORISED static void whiten_points(const double *roots, lsm_matrix f)
-{
-    for (size_t j = 0; j < f.columns; j++) {
-        double *column = lsm_column(f, j);
-        for (size_t i = 0; i < f.rows; i++) {
-            column[i] *= roots[i];
-        }
-    }
 }
 
 /* One input's blocks are too small for BLAS to pay. */
@@ -253,10 +175,11 @@ lissom_status lsm_summary_whiten(const lsm_job *job, const lsm_summary *self, ls
     const size_t points = first < self->points ? lsm_min(f.rows, self->points - first) : 0;
     lsm_pool pool = {0};
 
+    LSM_TRY(lsm_summary_complete(job, self));
     if (self->carry != NULL && side == LSM_TRANSPOSED) {
         take_out_carry(self->carry + first, side, f);
     }
-    whiten_points(self->roots + first, lsm_rows(f, 0, points));
+    lsm_scale_rows(self->roots + first, lsm_rows(f, 0, points), f);
     if (self->carry != NULL && side == LSM_AS_IS) {
         take_out_carry(self->carry + first, side, f);
     }

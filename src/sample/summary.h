@@ -28,12 +28,18 @@ typedef struct lsm_summary {
     double *response;  /* u */
     double *scatter;   /* the leftover of each point, then of each cell */
     double leftover;
-    double rows, weight; /* their number, and the sum of their weights */
-    size_t rank;         /* of R */
+    double rows, weight;           /* their number, and the sum of their weights */
+    size_t rank;                   /* of R */
+    struct lsm_deferral *deferral; /* NULL if nothing waits to be completed */
 } lsm_summary;
 
-/* The tally must outlive the summary. */
-lissom_status lsm_summary_build(const lsm_job *job, const lsm_tally *tally, lsm_summary *self);
+/*
+ * The tally must outlive the summary, and neither may move. Cells of several inputs are dear to
+ * factor, and many fits need only their moments. So for those, all but the nodes, the rows and the
+ * weight waits for lsm_summary_complete, which any thread may call and which whitening does call.
+ */
+lissom_status lsm_summary_outline(const lsm_job *job, const lsm_tally *tally, lsm_summary *self);
+lissom_status lsm_summary_complete(const lsm_job *job, const lsm_summary *self);
 void lsm_summary_free(lsm_summary *self);
 
 /*

@@ -29,6 +29,26 @@ void lsm_tally_free(lsm_tally *self)
     *self = lsm_tally_start(self->inputs, self->grain);
 }
 
+lsm_totals lsm_tally_totals(const lsm_tally *self)
+{
+    lsm_totals sum = {0};
+    for (size_t i = 0; i < self->points.count; i++) {
+        const lsm_point *point = lsm_list_at(&self->points, i);
+        sum.rows += point->count;
+        sum.weight += point->weight;
+        sum.response += point->weight * point->mean;
+        sum.squares += point->scatter + point->weight * lsm_square(point->mean);
+    }
+    for (size_t i = 0; i < self->cells.count; i++) {
+        const lsm_cell *cell = lsm_list_at(&self->cells, i);
+        sum.rows += cell->count;
+        sum.weight += cell->moments[0];
+        sum.response += cell->moments[lsm_power(LSM_ORDER2, self->inputs)];
+        sum.squares += cell->squares;
+    }
+    return sum;
+}
+
 /* A cell's state while it fills: a chain of waiting points, until there are too many. */
 typedef struct slot {
     size_t cell;    /* in the tally's cells, or LSM_ABSENT while it holds points */

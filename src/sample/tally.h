@@ -50,6 +50,14 @@ typedef struct lsm_tally {
 lsm_tally lsm_tally_start(size_t inputs, lsm_grain grain);
 void lsm_tally_free(lsm_tally *self);
 
+/* The number of rows, and their sums of w, w y and w y^2. */
+typedef struct lsm_totals {
+    double rows, weight, response, squares;
+} lsm_totals;
+
+/* Of a tally's points and cells. */
+lsm_totals lsm_tally_totals(const lsm_tally *self);
+
 /* The cell of `level` that holds x, and x's place in it, from -1 to 1. */
 static inline double lsm_cell_locate(double cells, double x, double *place)
 {

@@ -92,6 +92,9 @@ typedef struct lsm_fit_methods {
     lissom_status (*evaluate)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                               const lsm_evaluation *out);
 
+    /* Multiply rows by a root of the span's weighted products. NULL if the fit has `span_gram`. */
+    void (*take_root)(const lsm_fit *self, lsm_matrix rows);
+
     /* The same values, and the posterior variance over sigma^2 without the rows. May be NULL. */
     lissom_status (*variance)(const lsm_job *job, const lsm_fit *self, lsm_matrix points, int slope,
                               double *values, double *variance);
@@ -122,7 +125,7 @@ struct lsm_fit {
     /* Set by finish. */
     double df_squared;    /* the trace of L'L, weighted */
     size_t span_size;     /* the length of a row */
-    lsm_matrix span_gram; /* the span's weighted products, if it has a span */
+    lsm_matrix span_gram; /* the span's weighted products, if it has a span and no take_root */
 };
 
 struct lsm_smoother {

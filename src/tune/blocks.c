@@ -21,7 +21,7 @@ lissom_status lsm_blocks_gather(const lsm_job *job, lsm_pool *pool, const lsm_st
                      .tally = lsm_tally_start(frame->inputs, (lsm_grain){.form = LSM_DISTINCT})};
     if (self->points == NULL) {
         LSM_TRY(lsm_tally_distinct(job, lsm_store_sample(store), SIZE_MAX, &self->tally));
-        LSM_TRY(lsm_summary_build(job, &self->tally, &self->own));
+        LSM_TRY(lsm_summary_outline(job, &self->tally, &self->own));
         self->points = &self->own;
     }
     const size_t count = self->points->points;

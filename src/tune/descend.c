@@ -59,7 +59,9 @@ static lissom_status gradient_at(const lsm_job *job, void *context, const double
 double lsm_worthwhile_gain(const lsm_tuning *tuning, const lsm_candidate *start)
 {
     const double least = tuning->scoring.criterion->steady ? 0.05 : LSM_SLIGHT_GAIN;
-    return lsm_is_small(tuning) ? least : fmax(least, 0.15 * sqrt(start->df));
+    const bool cheap = lsm_has_derivatives(tuning) &&
+                       !lsm_frame_is_scattered(lsm_store_frame(tuning->scoring.store));
+    return lsm_is_small(tuning) ? least : fmax(least, (cheap ? 0.03 : 0.15) * sqrt(start->df));
 }
 
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,

@@ -30,7 +30,7 @@ typedef struct search {
 bool lsm_has_derivatives(const lsm_tuning *tuning)
 {
     return tuning->scoring.criterion == &lsm_reml &&
-           lsm_lssvm_is_scattered(tuning->spec, tuning->scoring.store);
+           lsm_lssvm_has_derivatives(tuning->spec, tuning->scoring.store);
 }
 
 /* The coordinate that moves a fit's parameter, or `size` if none does. */

@@ -7,6 +7,7 @@
 #include "base/distribution.h"
 #include "base/minimise.h"
 #include "base/vector.h"
+#include "sample/cell_factor.h"
 #include "tune/tune.h"
 
 enum { MAX_STEPS = 160, CHEAP_RANK = 64, MAX_RANK = 20000, MAX_TEST_RANK = 8000, RIVALS = 3 };
@@ -80,13 +81,15 @@ static lissom_status find_finer(const lsm_job *job, const scan *self, double log
         for (size_t j = 0; j < inputs; j++) {
             width[j] = multiple * lsm_axis_spread(&self->frame->input[j]);
         }
-        LSM_TRY(lsm_store_summary(job, self->tuning->scoring.store, width, &cells));
-        const double extra = (double)cells->rank - self->best.df;
-        const double left = cells->rows - (double)cells->rank;
+        LSM_TRY(lsm_store_outline(job, self->tuning->scoring.store, width, &cells));
+        lsm_saturated rival;
+        LSM_TRY(lsm_cells_saturate(job, cells, &rival));
+        const double extra = (double)rival.df - self->best.df;
+        const double left = cells->rows - (double)rival.df;
         if (left < 0.25 * cells->rows) {
             break;
         }
-        const double ratio = (self->best.rss - cells->leftover) / extra / (cells->leftover / left);
+        const double ratio = (self->best.rss - rival.rss) / extra / (rival.rss / left);
         /* The floor keeps rounding from passing for structure in data without noise. */
         if (extra >= 1 && ratio > 1 && self->best.rss > 1e-10 * cells->rows &&
             lsm_f_tail(fmin(ratio, 1e9), extra, left) < 1e-6 &&
@@ -98,7 +101,8 @@ static lissom_status find_finer(const lsm_job *job, const scan *self, double log
                     ? -log(ldexp(lsm_axis_spread(self->frame->input), cells->tally->grain.level[0]))
                     : log(multiple / 8);
         }
-        if (cells->rank << inputs > MAX_TEST_RANK || cells->nodes.rows == cells->points) {
+        if ((inputs == 1 ? rival.df : cells->nodes.rows) << inputs > MAX_TEST_RANK ||
+            cells->nodes.rows == cells->points) {
             break;
         }
     }

@@ -127,6 +127,12 @@ out:
     return status;
 }
 
+static bool climbs(const lsm_tuning *tuning)
+{
+    return lsm_has_derivatives(tuning) &&
+           lsm_frame_is_scattered(lsm_store_frame(tuning->scoring.store)) && !tuning->anneal;
+}
+
 static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
@@ -142,7 +148,7 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     const bool guided = lsm_profiles_gamma(tuning) && lsm_is_dear(&tuning->scoring);
     double narrowest[LISSOM_MAX_INPUTS];
 
-    if (lsm_has_derivatives(tuning) && !tuning->anneal) {
+    if (climbs(tuning)) {
         return lsm_climb(job, tuning, best);
     }
     if (!tuning->tune_bandwidths && !dense && !guided) {
@@ -222,8 +228,7 @@ lissom_status lsm_tune(const lsm_job *job, const lsm_tuning *tuning, lsm_candida
     }
     LSM_TRY(lsm_scoring_begin(job, &given, &ready.scoring));
     /* Only a climb knows which of its fits is the last. */
-    ready.kept =
-        single == NULL && lsm_has_derivatives(tuning) && !tuning->anneal ? tuning->kept : NULL;
+    ready.kept = single == NULL && climbs(tuning) ? tuning->kept : NULL;
     LSM_TRY(search(job, &ready, best));
     if (tuning->tune_bandwidths && !isfinite(best->score)) {
         status = lsm_fail(job->error, LISSOM_ERROR_DATA,

@@ -130,3 +130,24 @@ def test_data_without_noise():
     assert fit(x, 0 * x + 7, **PLAIN).curve(x)["upper"] == pytest.approx(7, abs=1e-12)
     assert fit(x, 3 * x - 1, **PLAIN).curve(x)["fit"] == pytest.approx(3 * x - 1, abs=1e-4)
     assert fit(x, np.sin(9 * x), **PLAIN).curve(x)["fit"] == pytest.approx(np.sin(9 * x), abs=1e-4)
+
+
+@pytest.mark.parametrize(("inputs", "gamma"), [(2, 1), (2, 1e4), (3, 1e3)])
+def test_wide_products_are_exact_far_outside(inputs, gamma):
+    """These take a product basis, whose sums come from moments."""
+    x, y = dense.sample(5, 1300, inputs, skew=2)
+    at = np.random.default_rng(0).uniform(-0.7, 1.7, (50, inputs))
+    check(x, y, at, np.linspace(0.5, 1.9, inputs), gamma, w=1 + x[:, 0], tolerance=3e-7)
+
+
+@pytest.mark.parametrize(("inputs", "kernel"), [(2, "gauss"), (3, "gauss"), (2, "gauss4")])
+def test_reml_on_cells_and_points_ends_at_the_dense_minimum(inputs, kernel):
+    """Skewed rows crowd some cells, and leave others their points."""
+    x, y = dense.sample(4, 900, inputs, skew=2.5)
+    summary = fit(x, y, kernel=kernel, **PLAIN).summary
+    found = np.r_[summary["bandwidth"], summary["gamma"]]
+    least = dense.reml(x, y, found[:-1], found[-1], kernel)
+    assert summary["criterion"]["value"] == pytest.approx(least, abs=1e-3)
+    for step in np.r_[np.eye(inputs + 1), -np.eye(inputs + 1)]:
+        moved = found * 1.1**step
+        assert dense.reml(x, y, moved[:-1], moved[-1], kernel) > least - 0.1

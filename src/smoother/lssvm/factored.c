@@ -22,19 +22,13 @@ static void close_fit(lsm_fit *fit)
     lsm_pool_free_owner(&self->pool);
 }
 
-/* The columns that a part reads. */
-static lsm_matrix inputs_of(const lsm_factored *self, const lsm_part *part, lsm_matrix points)
-{
-    return self->part_count > 1 ? lsm_columns(points, (size_t)(part - self->parts), 1) : points;
-}
-
 static bool knows_nodes(const lsm_factored *self)
 {
     return self->parts->basis.at_candidates.rows == self->fit.summary->nodes.rows;
 }
 
-static lissom_status features_at_nodes(const lsm_job *job, const void *context, size_t first,
-                                       lsm_matrix values)
+lissom_status lsm_factored_at_nodes(const lsm_job *job, const void *context, size_t first,
+                                    lsm_matrix values)
 {
     const lsm_factored *self = context;
     const lsm_matrix nodes = lsm_rows(self->fit.summary->nodes, first, values.rows);
@@ -43,7 +37,7 @@ static lissom_status features_at_nodes(const lsm_job *job, const void *context, 
         if (knows_nodes(self)) {
             lsm_copy(lsm_rows(part->basis.at_candidates, first, values.rows), own);
         } else {
-            lsm_basis_rows(job, &part->basis, inputs_of(self, part, nodes), own);
+            lsm_basis_rows(job, &part->basis, lsm_part_inputs(self, part, nodes), own);
         }
     }
     return LISSOM_OK;
@@ -82,7 +76,7 @@ static lissom_status span(const lsm_job *job, const void *context, size_t first,
     const lsm_matrix features = lsm_matrix_new(&pool, values.rows, rank);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(features_at_nodes(job, self, first, features));
+    LSM_TRY(lsm_factored_at_nodes(job, self, first, features));
     double *ones = lsm_column(values, rank);
     lsm_fill(values.rows, 1, ones);
     for (size_t k = 0; k < rank; k++) {
@@ -132,37 +126,6 @@ out:
     return status;
 }
 
-/* The multipliers alpha = gamma W (y - fit), which reach the points that the factor does not. */
-static lissom_status find_multipliers(const lsm_job *job, lsm_factored *self)
-{
-    lissom_status status = LISSOM_OK;
-    const lsm_summary *summary = self->fit.summary;
-    const lsm_part *end = self->parts + self->part_count;
-    const lsm_matrix alpha = lsm_matrix_new(&self->pool, summary->nodes.rows, 1);
-    const double gamma = self->ridge.gamma;
-
-    self->features_alpha = LSM_NEW(&self->pool, double, self->fit.rank);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    lsm_fill(alpha.rows,
-             -gamma * (self->ridge.level -
-                       lsm_dot(self->fit.rank, self->ridge.mean, self->coefficients)),
-             alpha.values);
-    for (const lsm_part *part = self->parts; part < end; part++) {
-        lsm_apply(-gamma, part->basis.at_candidates, LSM_AS_IS, self->coefficients + part->first, 1,
-                  alpha.values);
-    }
-    LSM_TRY(lsm_summary_whiten(job, summary, LSM_AS_IS, 0, alpha));
-    lsm_add_scaled(alpha.rows, gamma, summary->response, alpha.values);
-    LSM_TRY(lsm_summary_whiten(job, summary, LSM_TRANSPOSED, 0, alpha));
-    for (const lsm_part *part = self->parts; part < end; part++) {
-        lsm_apply(1, part->basis.at_candidates, LSM_TRANSPOSED, alpha.values, 0,
-                  self->features_alpha + part->first);
-    }
-    self->alpha = alpha.values;
-out:
-    return status;
-}
-
 static lissom_status finish(const lsm_job *job, lsm_fit *fit)
 {
     lissom_status status = LISSOM_OK;
@@ -173,34 +136,16 @@ static lissom_status finish(const lsm_job *job, lsm_fit *fit)
 
     self->coefficients = LSM_NEW(&self->pool, double, rank);
     fit->span_size = rank + 1;
-    fit->span_gram = lsm_matrix_new(&self->pool, rank + 1, rank + 1);
+    self->root = lsm_matrix_new(&self->pool, rank, 2);
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(find_rotation(job, self));
     lsm_ridge_shrinkage(ridge, self->coefficients, shrinkage);
     fit->df_squared = 1 + lsm_dot(rank, shrinkage, shrinkage);
     lsm_apply(1, self->rotation, LSM_TRANSPOSED, ridge->solution, 0, self->coefficients);
-    for (size_t k = 0; k < rank; k++) {
-        LSM_AT(fit->span_gram, k, k) = ridge->diagonal[k];
-        LSM_AT(fit->span_gram, k + 1, k) = LSM_AT(fit->span_gram, k, k + 1) = ridge->beside[k];
-    }
-    LSM_AT(fit->span_gram, rank, rank) = ridge->weight;
-
-    /* The multipliers are a first-order correction, sound only when the factor misses little. */
-    if (knows_nodes(self) && self->missed * ridge->gamma * ridge->weight < 0.02) {
-        LSM_TRY(find_multipliers(job, self));
-    }
+    lsm_ridge_root(ridge, self->root);
+    LSM_TRY(lsm_factored_prepare_reach(job, self));
 out:
     return status;
-}
-
-/* alpha . (K - phi phi') at a point in a gap or outside, where a part's factor falls short. */
-static double reach(const lsm_job *job, const lsm_factored *self, const lsm_part *part,
-                    lsm_matrix point, int slope, const double *features, lsm_matrix room)
-{
-    lsm_kernel_matrix(job, part->basis.kernel, part->basis.bandwidth,
-                      inputs_of(self, part, self->fit.summary->nodes), point, slope, room);
-    return lsm_dot(room.rows, self->alpha, room.values) -
-           lsm_dot(part->basis.rank, self->features_alpha + part->first, features);
 }
 
 /* Fill in a part's centred features, and add its share to the values and the doubts. */
@@ -215,7 +160,8 @@ static void add_part(const lsm_job *job, const lsm_factored *self, const lsm_par
         const double prior = lsm_kernel_variance(basis->kernel, basis->bandwidth, points, i, slope);
         const double missed = fmax(0, prior - lsm_dot(basis->rank, phi, phi));
         if (out->values != NULL && self->alpha != NULL && missed > 30 * self->tolerance * prior) {
-            out->values[i] += reach(job, self, part, lsm_rows(points, i, 1), slope, phi, room);
+            out->values[i] +=
+                lsm_factored_reach(job, self, part, lsm_rows(points, i, 1), slope, phi, room);
         }
         if (slope == LSM_NO_SLOPE) {
             lsm_add_scaled(basis->rank, -1, self->ridge.mean + part->first, phi);
@@ -252,7 +198,7 @@ static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix
     for (const lsm_part *part = self->parts; part < self->parts + self->part_count; part++) {
         if ((self->only == NULL || self->only == part) &&
             (!along_one || part - self->parts == slope)) {
-            add_part(job, self, part, inputs_of(self, part, points), along_one ? 0 : slope,
+            add_part(job, self, part, lsm_part_inputs(self, part, points), along_one ? 0 : slope,
                      lsm_rows(features, part->first, part->basis.rank), room, out);
         }
     }
@@ -273,10 +219,23 @@ out:
     return status;
 }
 
+/* The span's Gram matrix is tridiagonal, so its root has two diagonals. */
+static void take_root(const lsm_fit *fit, lsm_matrix rows)
+{
+    const lsm_factored *self = (const lsm_factored *)fit;
+    const double constant = sqrt(self->ridge.weight);
+    for (size_t i = 0; i < rows.columns; i++) {
+        lsm_ridge_apply_root(self->root, lsm_column(rows, i));
+        LSM_AT(rows, fit->rank, i) *= constant;
+    }
+}
+
 static const lsm_fit_methods methods = {.close = close_fit,
                                         .set_gamma = set_gamma,
                                         .at_nodes = at_nodes,
+                                        .reml_derivatives = lsm_factored_derivatives,
                                         .finish = finish,
+                                        .take_root = take_root,
                                         .evaluate = evaluate,
                                         .span = span};
 
@@ -295,8 +254,9 @@ static lissom_status build_parts(const lsm_job *job, lsm_factored *self, const l
             next = self->parts[k].basis.kernel == NULL && better ? k : next;
         }
         lsm_part *part = &self->parts[next];
-        LSM_TRY(lsm_basis_build(job, kernel, bandwidth + next, inputs_of(self, part, candidates),
-                                self->tolerance, max_rank / left, &part->basis));
+        LSM_TRY(lsm_basis_build(job, kernel, bandwidth + next,
+                                lsm_part_inputs(self, part, candidates), self->tolerance,
+                                max_rank / left, &part->basis));
         max_rank -= part->basis.rank;
         self->missed = fmax(self->missed, part->basis.missed);
     }
@@ -308,11 +268,9 @@ out:
     return status;
 }
 
-lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
-                                      const lsm_summary *summary, const lsm_setting *setting,
-                                      double tolerance, size_t max_rank, lsm_fit **fit)
+static lissom_status create(const lsm_job *job, size_t parts, const lsm_summary *summary,
+                            const lsm_setting *setting, double tolerance, lsm_fit **fit)
 {
-    lissom_status status = LISSOM_OK;
     lsm_factored *self = LSM_NEW_OWNER(lsm_factored);
 
     *fit = (lsm_fit *)self;
@@ -322,18 +280,68 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
     self->tolerance = tolerance;
     self->parts = LSM_NEW(&self->pool, lsm_part, parts);
-    const lsm_matrix candidates = lsm_basis_candidates(&self->pool, summary->nodes, MAX_CANDIDATES);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    self->part_count = parts;
-    LSM_TRY(build_parts(job, self, kernel, candidates, max_rank));
-    self->fit.approximate = self->missed > tolerance;
+    self->part_count = self->parts != NULL ? parts : 0;
+    return lsm_pool_check(&self->pool, job);
+}
+
+static lissom_status reduce(const lsm_job *job, lsm_factored *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *summary = self->fit.summary;
+    const lsm_product *product = self->parts->basis.product;
 
     const lsm_matrix gram = lsm_matrix_new(&self->pool, self->fit.rank + 2, self->fit.rank + 2);
+
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(
-        lsm_summary_gram(job, summary, (lsm_stage){features_at_nodes, self}, (lsm_stage){0}, gram));
-    LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, summary->leftover, &self->ridge));
-    set_gamma(&self->fit, setting->gamma, true);
+    self->by_moments = product != NULL && lsm_product_sums_pay(product, summary->tally);
+    LSM_TRY(self->by_moments
+                ? lsm_product_gram(job, product, summary->tally, gram)
+                : lsm_summary_gram(job, summary, (lsm_stage){lsm_factored_at_nodes, self},
+                                   (lsm_stage){0}, gram));
+    LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, self->by_moments ? 0 : summary->leftover,
+                             &self->ridge));
+    set_gamma(&self->fit, self->fit.setting.gamma, true);
+out:
+    return status;
+}
+
+lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
+                                      const lsm_summary *summary, const lsm_setting *setting,
+                                      double tolerance, size_t max_rank, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+
+    LSM_TRY(create(job, parts, summary, setting, tolerance, fit));
+    lsm_factored *self = (lsm_factored *)*fit;
+    const lsm_matrix candidates = lsm_basis_candidates(&self->pool, summary->nodes, MAX_CANDIDATES);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(build_parts(job, self, kernel, candidates, max_rank));
+    self->fit.approximate = self->missed > tolerance;
+    self->reaches = knows_nodes(self);
+    LSM_TRY(reduce(job, self));
+out:
+    return status;
+}
+
+lissom_status lsm_lssvm_open_product(const lsm_job *job, const lsm_summary *summary,
+                                     const lsm_setting *setting, double tolerance, size_t max_rank,
+                                     bool reaches, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+
+    LSM_TRY(create(job, 1, summary, setting, tolerance, fit));
+    lsm_factored *self = (lsm_factored *)*fit;
+    LSM_TRY(lsm_basis_multiply(job, summary->nodes.columns, self->fit.setting.bandwidth, tolerance,
+                               max_rank, &self->parts->basis));
+    if (self->parts->basis.product == NULL) {
+        close_fit(*fit);
+        *fit = NULL;
+        goto out;
+    }
+    self->fit.rank = self->parts->basis.rank;
+    self->missed = tolerance;
+    self->reaches = reaches && summary->nodes.rows <= MAX_CANDIDATES;
+    LSM_TRY(reduce(job, self));
 out:
     return status;
 }

@@ -20,11 +20,36 @@ typedef struct lsm_factored {
     const lsm_part *only; /* in a view of one centred term, its part; otherwise NULL */
     lsm_ridge ridge;
     double tolerance, missed;
+    bool by_moments;     /* its Gram matrix came from them, and not from the nodes */
+    bool reaches;        /* beyond its factor, by the multipliers */
+    lsm_matrix root;     /* of the ridge's T */
     lsm_matrix rotation; /* Q', once it is needed */
     lsm_matrix rotated;  /* the span at every node, once it is needed and if it is not too large */
     double *coefficients;
     double *alpha,
         *features_alpha; /* the multipliers at the nodes, and their sum on each feature */
 } lsm_factored;
+
+/* The columns that a part reads. */
+static inline lsm_matrix lsm_part_inputs(const lsm_factored *self, const lsm_part *part,
+                                         lsm_matrix points)
+{
+    return self->part_count > 1 ? lsm_columns(points, (size_t)(part - self->parts), 1) : points;
+}
+
+/* The features, as lsm_functions whose context is the fit. */
+lissom_status lsm_factored_at_nodes(const lsm_job *job, const void *context, size_t first,
+                                    lsm_matrix values);
+
+/* Find the multipliers, if the fit is to have them. It needs the coefficients. */
+lissom_status lsm_factored_prepare_reach(const lsm_job *job, lsm_factored *self);
+
+/* Then, alpha . (K - phi phi') for one part at a point. `room` has a row a node. */
+double lsm_factored_reach(const lsm_job *job, const lsm_factored *self, const lsm_part *part,
+                          lsm_matrix point, int slope, const double *features, lsm_matrix room);
+
+/* For a kernel of one part. */
+lissom_status lsm_factored_derivatives(const lsm_job *job, const lsm_fit *fit,
+                                       lsm_derivatives *out);
 
 #endif

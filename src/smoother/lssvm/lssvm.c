@@ -15,6 +15,12 @@ static const double FIXED_WORK = 2.5e11;
 /* Pivots below this share of the kernel's peak are rounding. */
 static const double EXACT_TOLERANCE = 1e-14;
 
+/*
+ * A term of a product is left out below this share of the prior variance, or if its signal in all
+ * the rows is below this many noise variances.
+ */
+static const double LEAST_SHARE = 5e-16, FAINT_TERM = 0.003;
+
 /* Below this bandwidth, doubles cannot tell the points of a grid apart. */
 static const double NARROWEST_GRID = 1e-13;
 
@@ -43,6 +49,15 @@ bool lsm_lssvm_is_scattered(const lsm_spec *spec, const lsm_store *store)
     const lsm_frame *frame = lsm_store_frame(store);
     return spec->smoother == &lsm_lssvm && lsm_frame_is_scattered(frame) && !is_linear(spec) &&
            lsm_store_exact(store)->carry == NULL;
+}
+
+/* A rough kernel's factor leaves out too much of its derivative. */
+bool lsm_lssvm_has_derivatives(const lsm_spec *spec, const lsm_store *store)
+{
+    const lsm_frame *frame = lsm_store_frame(store);
+    return lsm_lssvm_is_scattered(spec, store) ||
+           (spec->smoother == &lsm_lssvm && frame->inputs > 1 && frame->inputs <= LSM_CELL_INPUTS &&
+            !frame->additive && !is_linear(spec) && !lsm_kernel_find(spec->kernel)->rough);
 }
 
 /* With many inputs the kernel matrix has full rank, and a factor of it saves nothing. */
@@ -119,7 +134,7 @@ static lissom_status choose_summary(const lsm_job *job, const lsm_kernel *kernel
         static const double widest[] = {1.0 / 64, 1.0 / 4, 1};
         width[j] = fmin(width[j], widest[inputs - 1]);
     }
-    return lsm_store_summary(job, store, width, summary);
+    return lsm_store_outline(job, store, width, summary);
 }
 
 static size_t tuning_rank(const lsm_kernel *kernel, size_t inputs)
@@ -151,6 +166,19 @@ static size_t affordable_rank(size_t points, lsm_accuracy accuracy)
 {
     const double rank = lsm_clamp(sqrt(FIXED_WORK / (double)points), MAX_RANK / 2.0, MAX_RANK);
     return (size_t)(accuracy == LSM_FOR_TUNING ? fmin(rank / 2, FIXED_TUNING_RANK) : rank);
+}
+
+/* A product fills the whole box, where landmarks follow the rows and are never more than they. */
+static lissom_status open_product(const lsm_job *job, const lsm_summary *summary,
+                                  const lsm_setting *setting, double strength,
+                                  lsm_accuracy accuracy, size_t max_rank, lsm_fit **fit)
+{
+    const bool exact = accuracy == LSM_EXACT;
+    const double tolerance =
+        exact ? LEAST_SHARE : lsm_clamp(FAINT_TERM / strength, LEAST_SHARE, 1e-5);
+    const size_t worthwhile = summary->nodes.rows - summary->points / 3;
+    return lsm_lssvm_open_product(job, summary, setting, tolerance, lsm_min(max_rank, worthwhile),
+                                  exact, fit);
 }
 
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
@@ -198,6 +226,13 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
         return lsm_lssvm_open_banded(job, false, summary, setting,
                                      accuracy == LSM_EXACT ? fmax(1e13, 1e9 * strength) : strength,
                                      fit);
+    }
+    if (frame->inputs > 1 && frame->inputs <= LSM_CELL_INPUTS &&
+        kernel->profile == lsm_gauss.profile) {
+        status = open_product(job, summary, setting, strength, accuracy, max_rank, fit);
+        if (status != LISSOM_OK || *fit != NULL) {
+            goto out;
+        }
     }
     LSM_TRY(lsm_lssvm_open_factored(job, kernel, 1, summary, setting, tolerance, max_rank, fit));
     if ((*fit)->approximate && may_be_dense) {

@@ -24,6 +24,15 @@ lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kern
                                       double tolerance, size_t max_rank, lsm_fit **fit);
 
 /*
+ * The same on a product of Gaussians in two or three inputs, whose summary may be an outline.
+ * `*fit` is NULL if the rank would pass `max_rank`. It is accurate outside the range only if it
+ * `reaches`. Cost: rank^3, and for each point about the rank.
+ */
+lissom_status lsm_lssvm_open_product(const lsm_job *job, const lsm_summary *summary,
+                                     const lsm_setting *setting, double tolerance, size_t max_rank,
+                                     bool reaches, lsm_fit **fit);
+
+/*
  * Cholesky on the whole kernel matrix of an exact summary. Cost: points^3. Two thirds of that are
  * for the inverse, which a band does without: then df is an estimate, and at_nodes does not serve.
  */
@@ -39,7 +48,10 @@ lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
                                    const lsm_summary *summary, const lsm_setting *setting,
                                    size_t max_rank, lsm_fit **fit);
 
-/* Whether fits take one of the last two paths, which have the derivatives of REML. */
+/* Whether fits opened for tuning have the derivatives of REML. */
+bool lsm_lssvm_has_derivatives(const lsm_spec *spec, const lsm_store *store);
+
+/* Whether fits take one of the last two paths. */
 bool lsm_lssvm_is_scattered(const lsm_spec *spec, const lsm_store *store);
 
 /*
