@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "failure.h"
 #include "shortest.h"
+#include "table/guard.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -31,16 +32,13 @@ static size_t text_room(const char *text)
     return 2 * strlen(text) + sizeof "\"'\"";
 }
 
-/* A leading apostrophe keeps a spreadsheet from running the text as a formula; -2.5 is none. */
 static char *put_text(char *end, const char *text)
 {
     const size_t length = strlen(text);
-    const bool negative =
-        text[0] == '-' && length > 1 && 1 + strspn(text + 1, "0123456789.") == length;
     const bool quoted =
         length == 0 || strpbrk(text, ",;|#\"\t\r\n") || text[0] == ' ' || text[length - 1] == ' ';
     end = stpcpy(end, quoted ? "\"" : "");
-    end = stpcpy(end, strspn(text, "=+-@\t\r") > 0 && !negative ? "'" : "");
+    end = stpcpy(end, needs_guard(text) ? "'" : "");
     for (const char *letter = text; *letter; letter++) {
         if (*letter == '"') {
             *end++ = '"';
@@ -113,7 +111,7 @@ lissom_status write_csv(FILE *stream, const named_column *columns, size_t count,
     const size_t room = row_room(columns, count);
     self.block_rows = BLOCK_BYTES / room + 1;
     self.block_bytes = self.block_rows * room;
-    self.text = malloc(BATCH_BLOCKS * self.block_bytes);
+    self.text = malloc(lsm_min(BATCH_BLOCKS, rows / self.block_rows + 1) * self.block_bytes);
     self.details = calloc(count, sizeof *self.details);
     if (!self.text || !self.details) {
         free(self.text);

@@ -3,6 +3,7 @@
 #include "base/job.h"
 #include "base/random.h"
 #include "failure.h"
+#include "table/guard.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,40 @@ static size_t add_once(size_t *list, size_t count, size_t column)
     return count + (column != NO_COLUMN);
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A label that the model lacks may be one of its own, as a curve wrote it. */
+static lissom_status attach_groups(dataset *self, lissom_error *error)
+{
+    const size_t known = self->model ? lissom_model_groups(self->model) : 0;
+    size_t count = 0;
+    const char *const *read = table_labels(self->table, &count);
+    const char **labels = (const char **)calloc(count + known + 1, sizeof *labels);
+    if (!labels) {
+        return FAIL_MEMORY(error);
+    }
+    const char **sorted = labels + count;
+    for (size_t g = 0; g < known; g++) {
+        sorted[g] = lissom_model_group_label(self->model, g);
+    }
+    qsort((void *)sorted, known, sizeof *sorted, by_text);
+    for (size_t k = 0; k < count; k++) {
+        const char *bare = behind_guard(read[k]);
+        const bool guarded = bare && bsearch(&bare, sorted, known, sizeof *sorted, by_text) &&
+                             !bsearch(&read[k], sorted, known, sizeof *sorted, by_text);
+        labels[k] = guarded ? bare : read[k];
+    }
+    const size_t column = self->columns.groups;
+    const lissom_status status =
+        lissom_data_set_groups(self->view, table_name(self->table, column), labels, count,
+                               dataset_values(self, column), 1, error);
+    free((void *)labels);
+    return status;
+}
+
 static lissom_status attach_columns(dataset *self, lissom_error *error)
 {
     const table *source = self->table;
@@ -54,13 +89,7 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
         status = lissom_data_set_weights(self->view, table_name(source, chosen->weights),
                                          dataset_values(self, chosen->weights), 1, error);
     }
-    if (!status && chosen->groups != NO_COLUMN) {
-        size_t count = 0;
-        const char *const *labels = table_labels(source, &count);
-        status = lissom_data_set_groups(self->view, table_name(source, chosen->groups), labels,
-                                        count, dataset_values(self, chosen->groups), 1, error);
-    }
-    return status;
+    return !status && chosen->groups != NO_COLUMN ? attach_groups(self, error) : status;
 }
 
 lissom_status dataset_describe(dataset *self, lissom_error *error)

@@ -9,6 +9,7 @@ typedef struct dataset {
     table *table;
     bool has_date_order; /* --dates was given */
     columns columns;
+    const lissom_model *model;                          /* that the rows are matched to, or NULL */
     size_t wanted[LISSOM_MAX_INPUTS + 4], wanted_count; /* the chosen columns, each once */
 
     /* The rows in hand: all, or of a spooled table none, until a part of it loads some. */

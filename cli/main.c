@@ -1,12 +1,12 @@
 /* The command: fit or load a model, then report on it. */
 #include "bar.h"
 #include "failure.h"
+#include "heap.h"
 #include "help.h"
 #include "model_file.h"
 #include "report.h"
 #include "streaming.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -45,6 +45,7 @@ static lissom_status read_points(const arguments *call, const lissom_model *mode
                                  lissom_error *error)
 {
     const bool with_response = call->command == COMMAND_PREDICT && call->value[ARGUMENT_RESIDUALS];
+    at->model = model;
     const lissom_status status =
         columns_match(&at->columns, at->table, at->file, model, with_response, error);
     return status ? status : dataset_read(at, error);
@@ -119,10 +120,6 @@ int main(int count, char **words)
     /* A closed pipe or a limit on file size then fails the write, and can be cleaned up after. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* Tuning frees and takes the same few megabytes many times; returning them costs page faults.
-     */
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
 
     lissom_error error;
     arguments call;
@@ -133,6 +130,7 @@ int main(int count, char **words)
     } else if (understood && call.command == COMMAND_VERSION) {
         status = inform(help_print_version, &error);
     } else if (understood) {
+        heap_prepare();
         status = run(&call, &error);
     }
     bar_erase();

@@ -191,9 +191,9 @@ lissom_status output_close(output *self, FILE *stream, lissom_error *error)
     return failed && !self->abandoned ? cannot_write(self, cause, error) : LISSOM_OK;
 }
 
-lissom_status output_commit(output *self, lissom_error *error)
+lissom_status output_commit(output *self, bool precious, lissom_error *error)
 {
-    if (self->draft && !temporary_rename(self->draft, self->target)) {
+    if (self->draft && !(precious ? temporary_rename : temporary_swap)(self->draft, self->target)) {
         return cannot_write(self, errno, error);
     }
     self->draft = NULL;

@@ -33,7 +33,8 @@ bool output_collides(const output *self, const output *other);
 lissom_status output_open(output *self, FILE **stream, lissom_error *error);
 lissom_status output_close(output *self, FILE *stream, lissom_error *error);
 
-lissom_status output_commit(output *self, lissom_error *error);
+/* Only a precious file waits for the disk to be started, in case of a power cut. */
+lissom_status output_commit(output *self, bool precious, lissom_error *error);
 
 /* Discard whatever is not committed. */
 void output_free(output *self);

@@ -283,7 +283,7 @@ static lissom_status commit(report *self, lissom_error *error)
     lissom_status status = LISSOM_OK;
     interrupts_hold();
     for (size_t which = 0; which < PRODUCT_COUNT && !status; which++) {
-        status = output_commit(&self->outputs[which], error);
+        status = output_commit(&self->outputs[which], which == PRODUCT_MODEL, error);
     }
     interrupts_release();
     return status;

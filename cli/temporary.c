@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_TEMPORARIES = 8 };
@@ -93,6 +94,17 @@ temporary *temporary_create(const char *target, int *descriptor)
     self->exists = *descriptor >= 0;
     interrupts_release();
     return self->exists ? self : NULL;
+}
+
+bool temporary_swap(temporary *self, const char *target)
+{
+    struct stat old;
+    if (lstat(target, &old) != 0 || !S_ISREG(old.st_mode) ||
+        renameat2(AT_FDCWD, self->path, AT_FDCWD, target, RENAME_EXCHANGE) != 0) {
+        return temporary_rename(self, target);
+    }
+    temporary_remove(self);
+    return true;
 }
 
 bool temporary_rename(temporary *self, const char *target)

@@ -11,6 +11,12 @@ temporary *temporary_create(const char *target, int *descriptor);
 
 /* Each of these ends the temporary, unless the rename fails. NULL may be removed. */
 bool temporary_rename(temporary *self, const char *target);
+
+/*
+ * The same, and as atomic. But ext4 starts the disk before it renames one file over another, which
+ * takes milliseconds and guards against a power cut; this leaves the writing for later.
+ */
+bool temporary_swap(temporary *self, const char *target);
 void temporary_remove(temporary *self);
 
 /* From now on an interrupt also calls `tidy`, before it ends the process. */

@@ -104,11 +104,29 @@ static double read_magnitude(span text, const char *mark, const char *thousands)
     return span_size(text) == 0 && decimal_parse(plain, end, '.', &value) == end ? value : NAN;
 }
 
+/* Most cells are like -12.5, and need no search for signs. 1.234 may have thousands, and is left.
+ */
+static bool read_plainly(span text, cell *found)
+{
+    span rest = text;
+    take_one_of(&rest, "-");
+    const size_t whole = span_size(take_digits(&rest));
+    const bool has_point = take_one_of(&rest, ".");
+    double value = NAN;
+    if (whole == 0 || span_size(take_digits(&rest)) == 3 || span_size(rest) > 0 ||
+        span_size(text) > MAX_NUMBER_BYTES) {
+        return false;
+    }
+    decimal_parse(text.start, text.end, '.', &value);
+    *found = (cell){CELL_NUMBER, value, has_point ? NAN : value, false};
+    return true;
+}
+
 cell cell_read(span text, const missing_mark *missing)
 {
     cell found = {CELL_MISSING, NAN, NAN, false};
-    if (span_matches_any(text, missing_words) ||
-        (missing->text != NULL && span_matches(text, missing->text))) {
+    if ((missing->text != NULL && span_matches(text, missing->text)) ||
+        read_plainly(text, &found) || span_matches_any(text, missing_words)) {
         return found;
     }
     span number = text;

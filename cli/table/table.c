@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "table/date_column.h"
+#include "table/guard.h"
 #include "table/scan.h"
 #include "table/store.h"
 
@@ -92,9 +93,8 @@ static bool is_named(const column_facts *about, span wanted, likeness how)
     case SAME_BUT_CASE:
         return span_is_ascii(wanted) ? span_matches(wanted, about->name)
                                      : span_matches_letters(wanted, about->name);
-    case SAME_GUARDED: /* as a curve writes a name that a spreadsheet would run */
-        return about->name[0] == '\'' && strspn(about->name + 1, "=+-@") > 0 &&
-               span_matches(wanted, about->name + 1);
+    case SAME_GUARDED:
+        return behind_guard(about->name) != NULL && span_matches(wanted, behind_guard(about->name));
     default:
         return about->alias != NULL && span_matches(wanted, about->alias);
     }

@@ -211,3 +211,15 @@ def test_a_curve_with_guarded_names_serves_as_points(lissom, write_table):
     lissom("predict", "m.json", "--at", "c.csv", "--curve", "again.csv")
     places = [[(row["'=g"], row["'-x"]) for row in rows_of(f)] for f in ("c.csv", "again.csv")]
     assert places[0] == places[1]
+
+
+def test_a_curve_with_guarded_labels_serves_as_points(lissom, write_table):
+    path = write_table(table(["=a", "'=b", "-2.5", "-c"]))
+    lissom("fit", path, "--by", "g", "--grid", "3", "--curve", "c.csv", "--save", "m.json")
+    assert {row["g"] for row in rows_of("c.csv")} == {"'=a", "'=b", "-2.5", "'-c"}
+    lissom("predict", "m.json", "--at", "c.csv", "--curve", "again.csv")
+    for first, again in zip(rows_of("c.csv"), rows_of("again.csv"), strict=True):
+        assert again["g"] == first["g"]
+        assert float(again["fit"]) == pytest.approx(float(first["fit"]))
+    Path("at.csv").write_text("g,x\n'=z,0.5\n")
+    assert "no group ''=z'" in lissom("predict", "m.json", "--at", "at.csv", status=1).stderr

@@ -1,0 +1,8 @@
+/* How the command's memory comes from the system. */
+#ifndef LISSOM_CLI_HEAP_H
+#define LISSOM_CLI_HEAP_H
+
+/* Call it once, before the work. It changes nothing but the number of page faults. */
+void heap_prepare(void);
+
+#endif
