@@ -10,6 +10,13 @@ struct lsm_allocation {
     _Alignas(16) char bytes[];
 };
 
+/* A vector that straddles two cache lines costs two loads. Slack would blind the sanitizer. */
+#ifdef __SANITIZE_ADDRESS__
+enum { ALIGNMENT = 16 };
+#else
+enum { ALIGNMENT = 64 };
+#endif
+
 /* Faulting in a large matrix by small pages takes about as long as filling it. */
 static void ask_for_huge_pages(char *bytes, size_t size)
 {
@@ -25,7 +32,7 @@ void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
 {
     struct lsm_allocation *block = NULL;
     if (size == 0 || count < SIZE_MAX / 2 / size) {
-        block = calloc(1, sizeof *block + count * size);
+        block = calloc(1, sizeof *block + (ALIGNMENT - 16) + count * size);
     }
     if (block == NULL) {
         self->failed = true;
@@ -34,7 +41,7 @@ void *lsm_pool_take(lsm_pool *self, size_t count, size_t size)
     ask_for_huge_pages(block->bytes, count * size);
     block->older = self->newest;
     self->newest = block;
-    return block->bytes;
+    return block->bytes + -(uintptr_t)block->bytes % ALIGNMENT;
 }
 
 void *lsm_pool_take_owner(size_t size, size_t pool_offset)

@@ -8,6 +8,9 @@
 /* GSL takes only finite values. */
 static const double UNDEFINED = 1e300;
 
+/* A search that has yet to beat its mark goes on only while it gains this much. */
+static const double ROUGH_GAIN = 0.1;
+
 typedef struct search {
     const lsm_job *job;
     const lsm_surface *surface;
@@ -40,7 +43,7 @@ static double value_at(const gsl_vector *at, void *context)
 }
 
 lissom_status lsm_minimise_simplex(const lsm_job *job, const lsm_surface *surface, double step,
-                                   double gain, double *at)
+                                   double gain, double to_beat, double *at)
 {
     lissom_status status = LISSOM_OK;
     const size_t size = surface->size;
@@ -63,9 +66,10 @@ lissom_status lsm_minimise_simplex(const lsm_job *job, const lsm_surface *surfac
     bool going = gsl_multimin_fminimizer_set(simplex, &function, &start.vector, &sides.vector) == 0;
     for (size_t round = 0, idle = 0; going && round < 100 * size; round++) {
         going = gsl_multimin_fminimizer_iterate(simplex) == 0 && self.status == LISSOM_OK;
-        idle = simplex->fval < mark - gain ? 0 : idle + 1;
+        const bool behind = simplex->fval > to_beat - gain;
+        idle = simplex->fval < mark - (behind ? ROUGH_GAIN : gain) ? 0 : idle + 1;
         mark = idle == 0 ? simplex->fval : mark;
-        going = going && idle < 2 + 3 * size && simplex->size > 1e-3;
+        going = going && idle < 2 + (behind ? 1 : 3) * size && simplex->size > 1e-3;
     }
     LSM_TRY(self.status);
     move_inside(surface, simplex->x, at);

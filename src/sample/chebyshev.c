@@ -20,6 +20,55 @@ void lsm_chebyshev_extend(lsm_matrix t)
     recur(t);
 }
 
+typedef double polynomials[LSM_CUBE_ROWS][LSM_ORDER2];
+
+/* Eight quads of a slab stay in registers while the rows go by. */
+LSM_INLINE void add_cube(size_t count, size_t size, const double *w, polynomials *t, double *tensor)
+{
+    const size_t quads = size / 4, lines = 8 / quads;
+    for (size_t c = 0; c < size; c++) {
+        lsm_quad scaled[LSM_CUBE_ROWS][LSM_ORDER2 / 4];
+        for (size_t i = 0; i < count; i++) {
+            for (size_t a = 0; a < quads; a++) {
+                scaled[i][a] = w[i] * t[2][i][c] * ((const lsm_quad *)t[0][i])[a];
+            }
+        }
+        for (size_t b = 0; b < size; b += lines) {
+            lsm_quad sums[8] = {{0}}, *slab = (lsm_quad *)(tensor + (c * size + b) * size);
+            for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 8
+                for (size_t k = 0; k < 8; k++) {
+                    sums[k] += t[1][i][b + k / quads] * scaled[i][k % quads];
+                }
+            }
+#pragma GCC unroll 8
+            for (size_t k = 0; k < 8; k++) {
+                slab[k] += sums[k];
+            }
+        }
+    }
+}
+
+LSM_VECTORISED static void add_cubes(const lsm_cube_rows *self, double *moments)
+{
+    _Alignas(64) polynomials t[LSM_CELL_INPUTS];
+    for (size_t i = 0; i < self->count; i++) {
+        for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
+            lsm_chebyshev_values(self->place[i][j], t[j][i]);
+        }
+    }
+    add_cube(self->count, LSM_ORDER2, self->w, t, moments);
+    add_cube(self->count, LSM_ORDER, self->wy, t, moments + lsm_power(LSM_ORDER2, LSM_CELL_INPUTS));
+}
+
+void lsm_cube_rows_add(lsm_cube_rows *self, double *moments)
+{
+    if (self->count > 0) {
+        add_cubes(self, moments);
+    }
+    self->count = 0;
+}
+
 double lsm_chebyshev_root(size_t count, size_t index)
 {
     return -cos(M_PI * ((double)index + 0.5) / (double)count);

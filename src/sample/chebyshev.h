@@ -40,6 +40,17 @@ static inline __attribute__((always_inline)) void lsm_chebyshev_values(double t,
  */
 void lsm_chebyshev_extend(lsm_matrix t);
 
+enum { LSM_CUBE_ROWS = 32 };
+
+/* Rows of three inputs, at their places in one cell. */
+typedef struct lsm_cube_rows {
+    size_t count;
+    double place[LSM_CUBE_ROWS][LSM_CELL_INPUTS], w[LSM_CUBE_ROWS], wy[LSM_CUBE_ROWS];
+} lsm_cube_rows;
+
+/* Add them to the cell's moments, which are too many to load and store for each row, and empty. */
+void lsm_cube_rows_add(lsm_cube_rows *self, double *moments);
+
 /* Root `index` of T_count, rising. */
 double lsm_chebyshev_root(size_t count, size_t index);
 

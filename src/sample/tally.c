@@ -64,6 +64,8 @@ typedef struct builder {
     lsm_index *index;
     lsm_list *points; /* they include those since taken into moments, with a count of 0 */
     lsm_list *cells, *slots, *older;
+    lsm_cube_rows cube; /* those that the cell `absorbing` has yet to get */
+    size_t absorbing;
 } builder;
 
 static bool start_cells(const void *terms, size_t inputs, lsm_answer *answer)
@@ -91,41 +93,70 @@ static builder builder_of(const lsm_tally *shape, lsm_answer *answer)
     return self;
 }
 
-/* tensor += factor t[0] x t[1] x t[2], over the first `size` polynomials of each input. */
+/* tensor += factor t0 x t1, over the first `size` polynomials of one or two inputs. */
 LSM_INLINE void add_outer(size_t inputs, size_t size, double factor, const double *restrict t0,
-                          const double *restrict t1, const double *restrict t2,
-                          double *restrict tensor)
+                          const double *restrict t1, double *restrict tensor)
 {
-    for (size_t c = 0; c < (inputs > 2 ? size : 1); c++) {
-        for (size_t b = 0; b < (inputs > 1 ? size : 1); b++) {
-            const double scale = factor * (inputs > 2 ? t2[c] : 1) * (inputs > 1 ? t1[b] : 1);
-            lsm_quad *line = (lsm_quad *)(tensor + (c * size + b) * size);
-            for (size_t a = 0; a < size / 4; a++) {
-                line[a] += scale * ((const lsm_quad *)t0)[a];
-            }
+    for (size_t b = 0; b < (inputs > 1 ? size : 1); b++) {
+        const double scale = factor * (inputs > 1 ? t1[b] : 1);
+        lsm_quad *line = (lsm_quad *)(tensor + b * size);
+        for (size_t a = 0; a < size / 4; a++) {
+            line[a] += scale * ((const lsm_quad *)t0)[a];
         }
     }
 }
 
-LSM_INLINE void add_moments(size_t inputs, double w, double y, const double *t0, const double *t1,
-                            const double *t2, lsm_cell *cell)
+/* A row of three inputs joins `cube`, which must be added to the cell before another is begun. */
+LSM_INLINE void add_moments(size_t inputs, double w, double y, const double *place,
+                            lsm_cube_rows *cube, lsm_cell *cell)
 {
     cell->squares += w * y * y;
-    add_outer(inputs, LSM_ORDER2, w, t0, t1, t2, cell->moments);
-    add_outer(inputs, LSM_ORDER, w * y, t0, t1, t2, cell->moments + lsm_power(LSM_ORDER2, inputs));
+    if (inputs == 3) {
+        memcpy(cube->place[cube->count], place, sizeof *cube->place);
+        cube->w[cube->count] = w;
+        cube->wy[cube->count] = w * y;
+        if (++cube->count == LSM_CUBE_ROWS) {
+            lsm_cube_rows_add(cube, cell->moments);
+        }
+        return;
+    }
+    double t[2][LSM_ORDER2];
+    for (size_t j = 0; j < inputs; j++) {
+        lsm_chebyshev_values(place[j], t[j]);
+    }
+    add_outer(inputs, LSM_ORDER2, w, t[0], t[1], cell->moments);
+    add_outer(inputs, LSM_ORDER, w * y, t[0], t[1], cell->moments + lsm_power(LSM_ORDER2, inputs));
 }
 
-LSM_VECTORISED static void absorb(const builder *self, const lsm_point *point, lsm_cell *cell)
+LSM_VECTORISED static void absorb_rows(builder *self, const lsm_point *point, lsm_cell *cell)
 {
-    double t[LSM_CELL_INPUTS][LSM_ORDER2];
-    for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
-        double place;
-        lsm_cell_locate(self->across[j], j < self->inputs ? point->x[j] : 0, &place);
-        lsm_chebyshev_values(place, t[j]);
+    double place[LSM_CELL_INPUTS] = {0};
+    for (size_t j = 0; j < self->inputs; j++) {
+        lsm_cell_locate(self->across[j], point->x[j], &place[j]);
     }
     cell->count += point->count;
     cell->squares += point->scatter;
-    add_moments(self->inputs, point->weight, point->mean, t[0], t[1], t[2], cell);
+    self->inputs == 1   ? add_moments(1, point->weight, point->mean, place, NULL, cell)
+    : self->inputs == 2 ? add_moments(2, point->weight, point->mean, place, NULL, cell)
+                        : add_moments(3, point->weight, point->mean, place, &self->cube, cell);
+}
+
+/* Bring up to date the cell that absorbed points last. */
+static void settle(builder *self)
+{
+    if (self->cube.count > 0) {
+        lsm_cube_rows_add(&self->cube,
+                          ((lsm_cell *)lsm_list_at(self->cells, self->absorbing))->moments);
+    }
+}
+
+static void absorb(builder *self, const lsm_point *point, size_t cell)
+{
+    if (cell != self->absorbing) {
+        settle(self);
+    }
+    self->absorbing = cell;
+    absorb_rows(self, point, lsm_list_at(self->cells, cell));
 }
 
 /* The functions below give NULL or false when memory runs out. */
@@ -157,7 +188,7 @@ static lsm_cell *crowd(builder *self, slot *place, const double *key)
     memcpy(cell->key, key, self->inputs * sizeof *key);
     for (; place->waiting > 0; place->waiting--) {
         lsm_point *point = lsm_list_at(self->points, place->newest);
-        absorb(self, point, cell);
+        absorb(self, point, place->cell);
         point->count = 0;
         place->newest = *(size_t *)lsm_list_at(self->older, place->newest);
     }
@@ -179,7 +210,7 @@ static bool add_point(builder *self, const lsm_point *sums, const double *x)
     *point = *sums;
     memcpy(point->x, x, inputs * sizeof *x);
     if (place->cell != LSM_ABSENT) {
-        absorb(self, point, lsm_list_at(self->cells, place->cell));
+        absorb(self, point, place->cell);
         self->points->count--;
         return true;
     }
@@ -196,6 +227,7 @@ static bool add_point(builder *self, const lsm_point *sums, const double *x)
  */
 LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *block)
 {
+    static const size_t DONE = LSM_ABSENT - 1;
     const size_t count = block->x.rows;
     double keys[LSM_CELL_INPUTS][LSM_BLOCK_ROWS], places[LSM_CELL_INPUTS][LSM_BLOCK_ROWS];
     size_t cells[LSM_BLOCK_ROWS];
@@ -215,17 +247,24 @@ LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *blo
         cells[i] = number != LSM_ABSENT ? ((const slot *)self->slots->items)[number].cell : number;
     }
     const lsm_list crowded = *self->cells;
-    for (size_t i = 0; i < count; i++) {
-        double t[LSM_CELL_INPUTS][LSM_ORDER2];
-        if (cells[i] == LSM_ABSENT) {
+    for (size_t first = 0; first < count; first++) {
+        const size_t own = cells[first];
+        if (own == LSM_ABSENT || own == DONE) {
             continue;
         }
-        for (size_t j = 0; j < inputs; j++) {
-            lsm_chebyshev_values(places[j][i], t[j]);
+        lsm_cell *cell = lsm_list_at(&crowded, own);
+        /* In three inputs a cell takes all its rows of the block together. */
+        for (size_t i = first; i < (inputs == 3 ? count : first + 1); i++) {
+            if (cells[i] == own) {
+                const double place[] = {places[0][i], places[inputs > 1][i], places[inputs - 1][i]};
+                cells[i] = DONE;
+                cell->count += 1;
+                add_moments(inputs, block->w[i], block->y[i], place, &self->cube, cell);
+            }
         }
-        lsm_cell *cell = lsm_list_at(&crowded, cells[i]);
-        cell->count += 1;
-        add_moments(inputs, block->w[i], block->y[i], t[0], t[1], t[2], cell);
+        if (inputs == 3) {
+            lsm_cube_rows_add(&self->cube, cell->moments);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         double x[LSM_CELL_INPUTS];
@@ -252,6 +291,7 @@ LSM_VECTORISED static lissom_status add_block(const lsm_job *job, const void *sh
     const bool added = inputs == 1   ? add_rows(self, 1, block)
                        : inputs == 2 ? add_rows(self, 2, block)
                                      : add_rows(self, 3, block);
+    settle(self);
     return added ? LISSOM_OK : lsm_fail_memory(job->error);
 }
 
@@ -337,6 +377,7 @@ static bool add_tally(builder *self, const lsm_tally *source)
         const lsm_point *point = lsm_list_at(&source->points, i);
         added = point->count == 0 || add_point(self, point, point->x);
     }
+    settle(self);
     return added;
 }
 

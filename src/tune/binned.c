@@ -77,7 +77,8 @@ lissom_status lsm_tune_on_bins(const lsm_job *job, const lsm_tuning *tuning, lsm
 {
     lissom_status status = LISSOM_OK;
     const lsm_frame *frame = lsm_store_frame(tuning->scoring.store);
-    const int level = frame->inputs == 2 ? 6 + (frame->rows > MANY_ROWS) : 5;
+    const int level =
+        frame->inputs == 2 ? 6 + (frame->rows > MANY_ROWS) : 4 + (frame->rows > MANY_ROWS / 4);
     double width[LSM_CELL_INPUTS] = {0};
 
     /* Bins go by an input's spread, which for an even one is 0.29 of its range. */

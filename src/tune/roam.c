@@ -2,6 +2,8 @@
 #include "base/anneal.h"
 #include "base/simplex.h"
 #include "base/vector.h"
+#include "kernel/window.h"
+#include "tune/loss.h"
 #include "tune/space.h"
 
 typedef struct roaming {
@@ -31,8 +33,18 @@ static roaming start_roaming(const lsm_tuning *tuning, const double *narrowest,
     return (roaming){lsm_space_of(tuning, narrowest, lsm_is_dear(&tuning->scoring)), *start};
 }
 
-lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
-                         lsm_candidate *best)
+/* A search of a smooth score that does not soon beat the best so far is bound for the same place.
+ */
+static double mark_to_beat(const lsm_tuning *tuning, const lsm_candidate *best)
+{
+    const lsm_window *window = lsm_window_find(tuning->spec->kernel);
+    const bool kinked = lsm_is_dear(&tuning->scoring) || !lsm_loss_is_square(&tuning->scoring) ||
+                        (window != NULL && window->exponent == 1);
+    return kinked ? INFINITY : best->score;
+}
+
+static lissom_status polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                            double to_beat, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
     roaming self = start_roaming(tuning, narrowest, best);
@@ -45,16 +57,22 @@ lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const dou
         return LISSOM_OK;
     }
     lsm_space_locate(&self.space, &best->setting, at);
-    LSM_TRY(lsm_minimise_simplex(job, &surface, 0.4, LSM_SLIGHT_GAIN, at));
+    LSM_TRY(lsm_minimise_simplex(job, &surface, 0.4, LSM_SLIGHT_GAIN, to_beat, at));
     LSM_TRY(try_at(job, &self, at, &found));
     *best = found.score < best->score ? found : *best;
 out:
     return status;
 }
 
+lissom_status lsm_polish(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
+                         lsm_candidate *best)
+{
+    return polish(job, tuning, narrowest, mark_to_beat(tuning, best), best);
+}
+
 /* The chains keep to settings that are likely, and cheap enough; the simplex may leave them. */
 static lissom_status anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
-                            size_t rounds_each, lsm_candidate *best)
+                            size_t rounds_each, double to_beat, lsm_candidate *best)
 {
     lissom_status status = LISSOM_OK;
     roaming self = start_roaming(tuning, narrowest, best);
@@ -76,7 +94,7 @@ static lissom_status anneal(const lsm_job *job, const lsm_tuning *tuning, const 
                                        tuning->scoring.seed, at));
     }
     LSM_TRY(try_at(job, &self, at, best));
-    LSM_TRY(lsm_polish(job, tuning, narrowest, best));
+    LSM_TRY(polish(job, tuning, narrowest, to_beat, best));
 out:
     return status;
 }
@@ -84,14 +102,15 @@ out:
 lissom_status lsm_anneal(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                          lsm_candidate *best)
 {
-    return anneal(job, tuning, narrowest, 10, best);
+    return anneal(job, tuning, narrowest, 10, INFINITY, best);
 }
 
 lissom_status lsm_look_around(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                               lsm_candidate *best)
 {
     lsm_candidate rival = *best;
-    const lissom_status status = anneal(job, tuning, narrowest, 2, &rival);
+    const lissom_status status =
+        anneal(job, tuning, narrowest, 2, mark_to_beat(tuning, best), &rival);
     *best = status == LISSOM_OK && rival.score < best->score - LSM_SLIGHT_GAIN ? rival : *best;
     return status;
 }

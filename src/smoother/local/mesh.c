@@ -7,13 +7,17 @@
  * are approximate, and none is negative, so polynomials are still reproduced exactly.
  */
 #include "base/vector.h"
+#include "linalg/convolve.h"
 #include "smoother/local/sums.h"
 
 enum { AXES = LSM_CELL_INPUTS, SPAN = 3, MAX_DEGREE = 3, MAX_WIDTH = 104, MAX_NUMBERS = 8000000 };
-enum { RADII = 64, TASK_WORK = 1000000 };
+enum { RADII = 64 };
 
 /* In the window's standard deviations: a Gaussian's weights are then good to 2e-3, or to 2e-4. */
 static const double ROUGH_STEP = 0.6, FINE_STEP = 0.35;
+
+/* Likewise, where a Gaussian is cut off: far below those errors. */
+static const double ROUGH_REACH = 4.5, FINE_REACH = 5.25;
 
 /* A final fit sums a window directly if it holds less than this many rows' weight. */
 static const double THIN = 4;
@@ -90,10 +94,10 @@ LSM_INLINE double *locate(const mesh *self, size_t inputs, const double *x,
 }
 
 /* Add `moments` to the sites around a point, or those sites to `moments`. */
-LSM_INLINE void exchange(const mesh *self, size_t inputs, bool spreads, double *corner,
-                         double weights[AXES][SPAN], lsm_quad *moments)
+LSM_INLINE void exchange(const mesh *self, size_t inputs, size_t quads, bool spreads,
+                         double *corner, double weights[AXES][SPAN], lsm_quad *moments)
 {
-    const size_t quads = self->width / 4, sites = self->sites[0], lines = self->sites[1];
+    const size_t sites = self->sites[0], lines = self->sites[1];
     for (size_t c = 0; c < (inputs > 2 ? SPAN : 1); c++) {
         for (size_t b = 0; b < (inputs > 1 ? SPAN : 1); b++) {
             const double share =
@@ -101,6 +105,7 @@ LSM_INLINE void exchange(const mesh *self, size_t inputs, bool spreads, double *
             const double left = share * weights[0][0], middle = share * weights[0][1];
             const double right = share * weights[0][2];
             lsm_quad *line = (lsm_quad *)corner + (c * lines + b) * sites * quads;
+#pragma GCC unroll 4
             for (size_t k = 0; k < quads; k++) {
                 if (spreads) {
                     const lsm_quad own = moments[k];
@@ -116,16 +121,15 @@ LSM_INLINE void exchange(const mesh *self, size_t inputs, bool spreads, double *
     }
 }
 
-LSM_VECTORISED static void spread(const mesh *self)
+LSM_INLINE void spread_nodes(const mesh *self, size_t inputs, size_t quads, lsm_matrix nodes)
 {
     const lsm_sources *sources = self->sources;
     const lsm_monomials *basis = &sources->basis;
-    const lsm_matrix nodes = sources->summary->nodes;
     double moments[MAX_WIDTH] = {0}, *response = moments + basis->products;
     double x[AXES] = {0}, offset[AXES] = {0}, weights[AXES][SPAN] = {{0}};
 
     for (size_t i = 0; i < nodes.rows; i++) {
-        for (size_t j = 0; j < nodes.columns; j++) {
+        for (size_t j = 0; j < inputs; j++) {
             x[j] = LSM_AT(nodes, i, j);
             offset[j] = (x[j] - 0.5) / sources->unit[j];
         }
@@ -137,12 +141,27 @@ LSM_VECTORISED static void spread(const mesh *self)
             response[k] =
                 k > 0 ? response[basis->parent[k]] * offset[basis->input[k]] : sources->response[i];
         }
-        exchange(self, nodes.columns, true, locate(self, nodes.columns, x, weights), weights,
+        exchange(self, inputs, quads, true, locate(self, inputs, x, weights), weights,
                  (lsm_quad *)moments);
     }
 }
 
-LSM_INLINE bool gather(const mesh *self, size_t inputs, const double *x, lsm_moments *out)
+/* Constant sizes let the compiler unroll each case; those of a local plane are the usual ones. */
+#define UNROLLED(function, self, ...)                                                              \
+    ((self)->sources->basis.inputs == 1 ? function(self, 1, (self)->width / 4, __VA_ARGS__)        \
+     : (self)->sources->basis.inputs == 2                                                          \
+         ? ((self)->width == 12 ? function(self, 2, 3, __VA_ARGS__)                                \
+                                : function(self, 2, (self)->width / 4, __VA_ARGS__))               \
+     : (self)->width == 16 ? function(self, 3, 4, __VA_ARGS__)                                     \
+                           : function(self, 3, (self)->width / 4, __VA_ARGS__))
+
+LSM_VECTORISED static void spread(const mesh *self)
+{
+    UNROLLED(spread_nodes, self, self->sources->summary->nodes);
+}
+
+LSM_INLINE bool gather(const mesh *self, size_t inputs, size_t quads, const double *x,
+                       lsm_moments *out)
 {
     const lsm_sources *sources = self->sources;
     double moments[MAX_WIDTH], weights[AXES][SPAN], shift[AXES], own = 1, farthest = 0;
@@ -152,10 +171,11 @@ LSM_INLINE bool gather(const mesh *self, size_t inputs, const double *x, lsm_mom
             return false;
         }
     }
-    for (size_t k = 0; k < self->width / 4; k++) {
+    for (size_t k = 0; k < quads; k++) {
         ((lsm_quad *)moments)[k] = (lsm_quad){0};
     }
-    exchange(self, inputs, false, locate(self, inputs, x, weights), weights, (lsm_quad *)moments);
+    exchange(self, inputs, quads, false, locate(self, inputs, x, weights), weights,
+             (lsm_quad *)moments);
     for (size_t j = 0; j < inputs; j++) {
         const double *w = weights[j];
         own *= self->near[0] * (w[0] * w[0] + w[1] * w[1] + w[2] * w[2]) +
@@ -183,68 +203,7 @@ LSM_VECTORISED static bool sum(const lsm_shortcut *shortcut, const double *x, si
                                lsm_moments *out)
 {
     const mesh *self = (const mesh *)shortcut;
-    const size_t inputs = self->sources->basis.inputs;
-
-    if (self->corners && node == LSM_ABSENT) {
-        return false;
-    }
-    /* A constant number of inputs lets the compiler unroll each case. */
-    return inputs == 1   ? gather(self, 1, x, out)
-           : inputs == 2 ? gather(self, 2, x, out)
-                         : gather(self, 3, x, out);
-}
-
-typedef struct convolution {
-    const mesh *mesh;
-    size_t reach[AXES], batch; /* lines along the first input for each task */
-    double *window;            /* at each offset of 0 and up, the first input fastest */
-    const double *from;
-    double *to;
-} convolution;
-
-static size_t distance(size_t a, size_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
-/* Add to a line what another gives it, with `window` at each distance along them. */
-LSM_INLINE void add_line(const convolution *self, const double *window, const double *restrict from,
-                         double *restrict to)
-{
-    const size_t width = self->mesh->width, length = self->mesh->sites[0] * width;
-    for (size_t a = 0; a <= self->reach[0] && window[a] > 0; a++) {
-        const double weight = window[a];
-        for (size_t k = a * width; k < length; k += 4) {
-            *(lsm_quad *)(to + k) += weight * *(const lsm_quad *)(from + k - a * width);
-        }
-        for (size_t k = a * width; a > 0 && k < length; k += 4) {
-            *(lsm_quad *)(to + k - a * width) += weight * *(const lsm_quad *)(from + k);
-        }
-    }
-}
-
-LSM_VECTORISED static lissom_status convolve_lines(const lsm_job *job, void *context, size_t task)
-{
-    const convolution *self = context;
-    const size_t *sites = self->mesh->sites, *reach = self->reach;
-    const size_t length = sites[0] * self->mesh->width;
-
-    (void)job;
-    for (size_t line = task * self->batch;
-         line < lsm_min(sites[1] * sites[2], (task + 1) * self->batch); line++) {
-        const size_t own_b = line % sites[1], own_c = line / sites[1];
-        lsm_fill(length, 0, self->to + line * length);
-        for (size_t c = own_c - lsm_min(own_c, reach[2]);
-             c < lsm_min(sites[2], own_c + reach[2] + 1); c++) {
-            for (size_t b = own_b - lsm_min(own_b, reach[1]);
-                 b < lsm_min(sites[1], own_b + reach[1] + 1); b++) {
-                const size_t offset = distance(c, own_c) * (reach[1] + 1) + distance(b, own_b);
-                add_line(self, self->window + offset * (reach[0] + 1),
-                         self->from + (c * sites[1] + b) * length, self->to + line * length);
-            }
-        }
-    }
-    return LISSOM_OK;
+    return !(self->corners && node == LSM_ABSENT) && UNROLLED(gather, self, x, out);
 }
 
 /* A Gaussian is a product, and takes one pass for each input. Other windows take one in all. */
@@ -253,15 +212,15 @@ static size_t passes(const mesh *self)
     return self->sources->window->gaussian != NULL ? self->sources->basis.inputs : 1;
 }
 
-/* Gives about how many sites each one draws on. */
-static size_t set_reach(const mesh *self, size_t pass, size_t *reach)
+static lsm_convolution plan_pass(const mesh *self, size_t pass)
 {
-    size_t taps = 1;
+    lsm_convolution plan = {.width = self->width};
     for (size_t j = 0; j < AXES; j++) {
-        reach[j] = passes(self) == 1 || j == pass ? lsm_min(self->reach, self->sites[j] - 1) : 0;
-        taps *= lsm_min(2 * reach[j] + 1, self->sites[j]);
+        plan.sites[j] = self->sites[j];
+        plan.reach[j] =
+            passes(self) == 1 || j == pass ? lsm_min(self->reach, self->sites[j] - 1) : 0;
     }
-    return taps;
+    return plan;
 }
 
 static size_t numbers_kept(const mesh *self)
@@ -273,31 +232,29 @@ static size_t numbers_kept(const mesh *self)
 static lissom_status fill(const lsm_job *job, mesh *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t lines = self->sites[1] * self->sites[2];
+
     lsm_pool pool = {0};
     double *copies[2] = {self->values, LSM_NEW(&pool, double, numbers_kept(self))};
-    convolution work = {.mesh = self};
-
-    work.window = LSM_NEW(&pool, double, lsm_power(self->reach + 1, passes(self) > 1 ? 1 : AXES));
+    double *window =
+        LSM_NEW(&pool, double, lsm_power(self->reach + 1, passes(self) > 1 ? 1 : AXES));
     LSM_TRY(lsm_pool_check(&pool, job));
     self->values = copies[passes(self) % 2];
     spread(self);
     for (size_t pass = 0; pass < passes(self); pass++) {
-        const size_t taps = set_reach(self, pass, work.reach);
+        lsm_convolution work = plan_pass(self, pass);
         size_t count = 0;
         for (size_t c = 0; c <= work.reach[2]; c++) {
             for (size_t b = 0; b <= work.reach[1]; b++) {
                 for (size_t a = 0; a <= work.reach[0]; a++) {
-                    work.window[count++] =
-                        (double)(a * a + b * b + c * c) * lsm_square(self->pitch);
+                    window[count++] = (double)(a * a + b * b + c * c) * lsm_square(self->pitch);
                 }
             }
         }
-        weigh(self, count, work.window);
+        weigh(self, count, window);
+        work.window = window;
         work.from = self->values;
         work.to = self->values = copies[self->values == copies[0]];
-        work.batch = 1 + TASK_WORK / (taps * self->sites[0] * self->width);
-        LSM_TRY(lsm_job_for(job, lsm_pieces(lines, work.batch), convolve_lines, &work));
+        LSM_TRY(lsm_convolve(job, &work));
     }
 out:
     lsm_pool_free(&pool);
@@ -333,8 +290,9 @@ static double lay_out(mesh *self, double step, bool narrows)
     double numbers = (double)self->width, taps = 0;
 
     self->pitch = narrows ? share / sqrt(1 - lsm_square(step) / 2) : share;
-    const double reach =
-        sources->window->gaussian != NULL ? (sources->reach - 1.5) * deviation(self) : 1;
+    const double reach = sources->window->gaussian != NULL
+                             ? (step == FINE_STEP ? FINE_REACH : ROUGH_REACH) * deviation(self)
+                             : 1;
     self->reach = (size_t)(reach / self->pitch);
     for (size_t j = 0; j < AXES; j++) {
         self->per_step[j] = j < inputs ? 1 / (share * sources->bandwidth[j]) : 0;
@@ -345,8 +303,9 @@ static double lay_out(mesh *self, double step, bool narrows)
         }
         self->sites[j] = (size_t)sites;
     }
-    for (size_t pass = 0, reaches[AXES]; pass < passes(self); pass++) {
-        taps += (double)set_reach(self, pass, reaches);
+    for (size_t pass = 0; pass < passes(self); pass++) {
+        const lsm_convolution plan = plan_pass(self, pass);
+        taps += (double)lsm_convolution_taps(&plan);
     }
     return numbers * (2 + taps / 12) +
            (double)(sources->summary->points * self->width * lsm_power(SPAN, inputs)) / 4;

@@ -78,7 +78,7 @@ lsm_local_system lsm_local_system_new(lsm_pool *pool, const lsm_monomials *basis
 }
 
 /* b = L'^-1 D^-1 b */
-static void substitute_back(size_t terms, const lsm_local_system *self, double *b)
+LSM_INLINE void substitute_back(size_t terms, const lsm_local_system *self, double *b)
 {
     for (size_t k = terms; k-- > 0;) {
         double sum = b[k] * self->inverse[k];
@@ -89,14 +89,15 @@ static void substitute_back(size_t terms, const lsm_local_system *self, double *
     }
 }
 
-void lsm_local_solve(const lsm_monomials *basis, const lsm_moments *moments, lsm_local_system *self)
+LSM_INLINE void solve(const lsm_monomials *basis, size_t terms, const lsm_moments *moments,
+                      lsm_local_system *self)
 {
-    const size_t terms = basis->terms;
     double *z = self->weights, leverage = 0, noise = moments->noise;
 
     self->deficient = false;
     self->estimable = true;
     self->error = 0;
+#pragma GCC unroll 4
     for (size_t k = 0; k < terms; k++) {
         const size_t *product = basis->product + k * terms;
         const double diagonal = moments->design[product[k]];
@@ -129,6 +130,22 @@ void lsm_local_solve(const lsm_monomials *basis, const lsm_moments *moments, lsm
         }
     }
     substitute_back(terms, self, z);
+}
+
+/* Constant sizes let the compiler unroll the usual cases. */
+LSM_VECTORISED static void solve_any(const lsm_monomials *basis, const lsm_moments *moments,
+                                     lsm_local_system *self)
+{
+    const size_t terms = basis->terms;
+    terms == 2   ? solve(basis, 2, moments, self)
+    : terms == 3 ? solve(basis, 3, moments, self)
+    : terms == 4 ? solve(basis, 4, moments, self)
+                 : solve(basis, terms, moments, self);
+}
+
+void lsm_local_solve(const lsm_monomials *basis, const lsm_moments *moments, lsm_local_system *self)
+{
+    solve_any(basis, moments, self);
 }
 
 void lsm_local_divide(const lsm_monomials *basis, const lsm_local_system *self, double *b)
