@@ -76,9 +76,10 @@ lissom_status report_plan(report *self, const arguments *call, lissom_error *err
         return FAIL(error, LISSOM_ERROR_USAGE, "--%s applies only to a plot; add --plot FILE",
                     call->value[ARGUMENT_TRUTH] ? "truth" : "style");
     }
+    const plot_format *format = NULL;
     lissom_status status = plot_style_check(call, error);
     if (!status && paths[PRODUCT_PLOT]) {
-        status = plot_format_find(paths[PRODUCT_PLOT], &self->plot_format, error);
+        status = plot_format_find(paths[PRODUCT_PLOT], &format, error);
     }
     const bool plot_is_text = paths[PRODUCT_PLOT] && strcmp(paths[PRODUCT_PLOT], "-") == 0;
     bool stdout_taken = false;
@@ -93,6 +94,9 @@ lissom_status report_plan(report *self, const arguments *call, lissom_error *err
     if (plot_is_text) {
         self->outputs[PRODUCT_PLOT] = output_standard(stdout_taken || json ? stderr : stdout);
     }
+    if (!status && format) {
+        plot_start(&self->plot, format, call->reading.threads);
+    }
     return status;
 }
 
@@ -102,7 +106,7 @@ lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, boo
     if (self->outputs[PRODUCT_TERMS].name && !additive) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--terms needs a model fitted with --additive");
     }
-    return plot_style_choose(self->call, inputs, additive, grouped, &self->plot_style, error);
+    return plot_style_choose(self->call, inputs, additive, grouped, &self->plot.style, error);
 }
 
 static lissom_status compute(const report *self, const findings *found, contents *made,
@@ -289,15 +293,14 @@ static lissom_status commit(report *self, lissom_error *error)
     return status;
 }
 
-static lissom_status draw(const report *self, const findings *found, picture *plot,
-                          lissom_error *error)
+static lissom_status draw(report *self, const findings *found, picture *plot, lissom_error *error)
 {
     const bool thins = found->fitted && table_is_spooled(found->fitted->table);
     dataset part = thins ? dataset_part(found->fitted) : (dataset){0};
     lissom_status status = thins ? dataset_load_thinned(&part, PLOTTED_ROWS, error) : LISSOM_OK;
     if (!status) {
-        status = plot_draw(self->plot_format, self->plot_style, found->model,
-                           thins ? &part : found->fitted, self->call->options, plot, error);
+        status = plot_draw(&self->plot, found->model, thins ? &part : found->fitted,
+                           self->call->options, plot, error);
     }
     dataset_free_part(&part);
     return status;
@@ -312,7 +315,7 @@ lissom_status report_write(report *self, const findings *found, lissom_error *er
     if (status) {
         goto out;
     }
-    if (self->plot_format) {
+    if (self->plot.format) {
         drawn = draw(self, found, &made.plot, &why_not_drawn);
     }
     if (drawn && !self->plot_is_unasked) {
@@ -344,6 +347,7 @@ out:
 
 void report_free(report *self)
 {
+    plot_stop(&self->plot);
     for (size_t which = 0; which < PRODUCT_COUNT; which++) {
         output_free(&self->outputs[which]);
     }

@@ -26,8 +26,7 @@ typedef struct report {
     const arguments *call;
     output outputs[PRODUCT_COUNT];
     output summary;
-    const plot_format *plot_format; /* NULL for no plot */
-    const plot_style *plot_style;
+    plotter plot;
     bool plot_is_unasked;
 } report;
 

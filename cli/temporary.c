@@ -22,6 +22,7 @@ struct temporary {
 static temporary temporaries[MOST_TEMPORARIES];
 static atomic_bool held;
 static atomic_int pending_signal;
+static _Atomic pid_t doomed_group;
 static void (*_Atomic also_tidy)(void);
 
 static void on_interrupt(int number)
@@ -34,6 +35,10 @@ static void on_interrupt(int number)
         if (temporaries[i].exists) {
             unlink(temporaries[i].path);
         }
+    }
+    const pid_t group = doomed_group;
+    if (group) {
+        kill(-group, SIGKILL);
     }
     if (also_tidy) {
         also_tidy();
@@ -58,6 +63,12 @@ static void catch_interrupts(void)
 void interrupts_catch(void (*tidy)(void))
 {
     also_tidy = tidy;
+    catch_interrupts();
+}
+
+void interrupts_kill(pid_t group)
+{
+    doomed_group = group;
     catch_interrupts();
 }
 

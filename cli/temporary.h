@@ -3,6 +3,7 @@
 #define LISSOM_CLI_TEMPORARY_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct temporary temporary;
 
@@ -21,6 +22,9 @@ void temporary_remove(temporary *self);
 
 /* From now on an interrupt also calls `tidy`, before it ends the process. */
 void interrupts_catch(void (*tidy)(void));
+
+/* From now on an interrupt also kills this process group; 0 for none. */
+void interrupts_kill(pid_t group);
 
 /* Put off an interrupt until the matching release, so that files are renamed all together. */
 void interrupts_hold(void);

@@ -1,6 +1,8 @@
 # The lissom command, and its table reader as a library of its own for the tests.
 
 pkg_check_modules(UCHARDET REQUIRED uchardet)
+# These are opened when a PNG is asked for, so the build needs only their headers.
+pkg_check_modules(PAINTING REQUIRED pangocairo expat libisal)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
@@ -30,10 +32,11 @@ target_link_libraries(lissom_table PRIVATE ${table_libraries})
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c cli/*.cpp)
 list(REMOVE_ITEM command_sources ${table_sources})
 add_executable(lissom ${command_sources})
+target_include_directories(lissom SYSTEM PRIVATE ${PAINTING_INCLUDE_DIRS})
 prefer_archives(command_libraries ${library_dependencies} ${fortran_runtime})
 target_link_directories(lissom PRIVATE ${dependency_folders})
 target_link_libraries(lissom PRIVATE
-    lissom_objects lissom_table ${command_libraries} ${system_libraries})
+    lissom_objects lissom_table ${command_libraries} ${system_libraries} ${CMAKE_DL_LIBS})
 
 if(LISSOM_STATIC_COMMAND)
     # The C library stays shared, so that the command can load iconv's modules and other code.

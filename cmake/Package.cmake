@@ -15,6 +15,8 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # need the development packages as well.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgsl-dev, libjansson-dev, libopenblas-pthread-dev, zlib1g-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+# The command opens these libraries only for a PNG, and is merely slower without them.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "gnuplot-nox | gnuplot, libexpat1, libisal2, libpangocairo-1.0-0")
 
 include(CPack)

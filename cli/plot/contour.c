@@ -2,16 +2,25 @@
 
 #include "failure.h"
 #include "plot/field.h"
+#include "plot/isolines.h"
+#include "plot/polyline.h"
 #include "plot/scale.h"
 #include "plot/scatter.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
-enum { PIXELS = 200, MOST_DOTS = 1000, MOST_TEXT_DOTS = 40 };
+/* Along each side of a map's image. Where they are blended, few more than the grid's are enough. */
+enum { PIXELS = 200, SMOOTHED_PIXELS = 100 };
+
+enum { MOST_DOTS = 1000, MOST_TEXT_DOTS = 40 };
 
 /* What is left of a colour far from the data. */
 static const double FAINTEST = 0.15;
+
+/* Lines stop at their last place that is this far from a label, by `apart`. */
+static const double LABEL_GAP = 0.92;
 
 static const layer_style data_style = {MARK_DOT, 0x30343a, 'o'};
 
@@ -40,26 +49,43 @@ static void write_place(const map *self, place at)
     fprintf(self->sheet->script, "%.4f %.4f", moved.u, moved.v);
 }
 
-/* The first row and column give the places: gnuplot is slow to work them out by a formula. */
+static size_t count_pixels(const map *self)
+{
+    return self->sheet->format->smooths_images ? SMOOTHED_PIXELS : PIXELS;
+}
+
+static place pixel_place(const map *self, size_t i, size_t j)
+{
+    const double pixels = (double)count_pixels(self);
+    return (place){((double)i + 0.5) / pixels, ((double)j + 0.5) / pixels};
+}
+
+/* The image's part of a plot command. */
+static void write_image(const map *self)
+{
+    const place first = on_panel(self, pixel_place(self, 0, 0));
+    const place next = on_panel(self, pixel_place(self, 1, 1));
+    fprintf(self->sheet->script,
+            "'-' binary array=(%zu, %zu) format='%%uint32' origin=(%.9f, %.9f) dx=%.9f dy=%.9f "
+            "using 1 with rgbimage",
+            count_pixels(self), count_pixels(self), first.u, first.v, next.u - first.u,
+            next.v - first.v);
+}
+
+/* They follow the line of that command. */
 static void write_pixels(const map *self)
 {
-    fprintf(self->sheet->script, "%d", PIXELS);
-    for (size_t i = 0; i < PIXELS; i++) {
-        fprintf(self->sheet->script, " %.9f",
-                on_panel(self, (place){((double)i + 0.5) / PIXELS, 0}).u);
-    }
-    fputc('\n', self->sheet->script);
-    for (size_t j = 0; j < PIXELS; j++) {
-        fprintf(self->sheet->script, "%.9f ",
-                on_panel(self, (place){0, ((double)j + 0.5) / PIXELS}).v);
-        for (size_t i = 0; i < PIXELS; i++) {
-            const place at = {((double)i + 0.5) / PIXELS, ((double)j + 0.5) / PIXELS};
+    const size_t pixels = count_pixels(self);
+    for (size_t j = 0; j < pixels; j++) {
+        uint32_t row[PIXELS];
+        for (size_t i = 0; i < pixels; i++) {
+            const place at = pixel_place(self, i, j);
             const double value = field_at(self->grid, self->values, at);
             const double presence = field_at(self->grid, self->grid->presence, at);
             const double strength = isfinite(value) ? FAINTEST + (1 - FAINTEST) * presence : 0;
-            fprintf(self->sheet->script, "%u ", scale_colour(&self->colours, value, strength));
+            row[i] = scale_colour(&self->colours, value, strength);
         }
-        fputc('\n', self->sheet->script);
+        fwrite(row, sizeof *row, pixels, self->sheet->script);
     }
 }
 
@@ -80,103 +106,96 @@ static void write_letters(const map *self)
     }
 }
 
-/* Where a level crosses one of the two triangles of each cell, if it does and the data are near. */
-static bool find_crossing(const map *self, size_t triangle, double level, place ends[2])
-{
-    const size_t steps = self->grid->steps, cell = triangle / 2;
-    const size_t first = cell / (steps - 1) * steps + cell % (steps - 1);
-    const size_t corner[] = {first, first + (triangle % 2 ? 1 : steps), first + steps + 1};
-    size_t count = 0;
-    for (size_t k = 0; k < 3; k++) {
-        const size_t a = corner[k], b = corner[(k + 1) % 3], a_row = a / steps, b_row = b / steps;
-        if (!isfinite(self->values[a]) || self->grid->presence[a] < 0.5) {
-            return false;
-        }
-        if ((self->values[a] < level) != (self->values[b] < level)) {
-            const double t = (level - self->values[a]) / (self->values[b] - self->values[a]);
-            ends[count++] = (place){
-                ((1 - t) * (double)(a % steps) + t * (double)(b % steps)) / (double)(steps - 1),
-                ((1 - t) * (double)a_row + t * (double)b_row) / (double)(steps - 1)};
-        }
-    }
-    return count == 2;
-}
-
-static size_t count_triangles(const map *self)
-{
-    return 2 * (self->grid->steps - 1) * (self->grid->steps - 1);
-}
-
 /* How far apart two places are, where 1 is from the middle of a label to its edge. */
 static double apart(const map *self, place a, place b)
 {
     const page *sheet = self->sheet;
     const double half_width = 0.4 * sheet->letter * (double)self->colours.axis.widest_label + 2;
-    return fmax(fabs(a.u - b.u) * sheet->panel_width / half_width,
-                fabs(a.v - b.v) * sheet->panel_height / (0.42 * sheet->line));
+    const double across = fabs(a.u - b.u) * sheet->panel_width / half_width;
+    const double down = fabs(a.v - b.v) * sheet->panel_height / (0.42 * sheet->line);
+    return across > down ? across : down;
 }
 
-/* The room for a label here: from the frame, from earlier labels and, less dearly, from dots. */
-static double room_at(const map *self, size_t level, place at)
+/*
+ * The room for a label here: from the frame, from earlier labels and, less dearly, from dots. It
+ * is exact only if above `rival`.
+ */
+static double room_at(const map *self, size_t level, place at, double rival)
 {
     double room = fmin(apart(self, at, (place){round(at.u), at.v}),
                        apart(self, at, (place){at.u, round(at.v)}));
     for (size_t k = 0; k < level; k++) {
         room = isnan(self->label[k].u) ? room : fmin(room, apart(self, at, self->label[k]) / 2);
     }
-    for (size_t k = 0; k < self->grid->dots && room > 1; k++) {
-        const place dot = field_place(self->shown, self->grid->dot_rows[k]);
-        room = fmin(room, 1 + apart(self, at, dot));
+    for (size_t k = 0; k < self->grid->dots && room > rival; k++) {
+        const double left = 1 + apart(self, at, field_place(self->shown, self->grid->dot_rows[k]));
+        room = left < room ? left : room;
     }
     return room;
 }
 
-static void write_labels(map *self)
+static void write_label(map *self, size_t level, const isolines *lines)
 {
-    const axis *levels = &self->colours.axis;
-    for (size_t level = 0; level < levels->ticks; level++) {
-        double most = 1;
-        self->label[level] = (place){NAN, NAN};
-        for (size_t triangle = 0; triangle < count_triangles(self); triangle++) {
-            place ends[2] = {{0}};
-            const double room = find_crossing(self, triangle, levels->value[level], ends)
-                                    ? room_at(self, level, ends[0])
-                                    : 0;
-            if (room > most) {
-                most = room;
-                self->label[level] = ends[0];
-            }
+    double most = 1;
+    self->label[level] = (place){NAN, NAN};
+    for (const place *at = lines->places; at < lines->places + lines->count; at++) {
+        const double room = isnan(at->u) ? 0 : room_at(self, level, *at, most);
+        if (room > most) {
+            most = room;
+            self->label[level] = *at;
         }
-        if (most > 1) {
-            const place at = on_panel(self, self->label[level]);
-            fprintf(self->sheet->script,
-                    "set label '%s' at %.4f, %.4f center front font ',7' textcolor rgb '#111111'\n",
-                    levels->label[level], at.u, at.v);
+    }
+    if (most > 1) {
+        const place at = on_panel(self, self->label[level]);
+        fprintf(self->sheet->script,
+                "set label '%s' at %.4f, %.4f center front font ',7' textcolor rgb '#111111'\n",
+                self->colours.axis.label[level], at.u, at.v);
+    }
+}
+
+/* They break at the labels. */
+static void write_lines(const map *self, const isolines *lines)
+{
+    polyline line = {.sheet = self->sheet};
+    for (const place *at = lines->places; at < lines->places + lines->count; at++) {
+        bool drawn = !isnan(at->u);
+        for (size_t k = 0; drawn && k < self->colours.axis.ticks; k++) {
+            drawn = isnan(self->label[k].u) || apart(self, *at, self->label[k]) > LABEL_GAP;
+        }
+        if (drawn) {
+            const place moved = on_panel(self, *at);
+            polyline_add(&line, moved.u, moved.v);
+        } else {
+            polyline_end(&line);
         }
     }
 }
 
 /* At each tick of the colour bar and, if those are few, half a step to either side of each. */
-static void write_lines(const map *self)
+static lissom_status write_contours(map *self, lissom_error *error)
 {
     const axis *levels = &self->colours.axis;
-    const bool halved = levels->ticks > 1 && levels->ticks < 5;
-    const double half = (levels->value[1] - levels->value[0]) / 2;
-    for (size_t line = 0; line < (halved ? 2 * levels->ticks + 1 : levels->ticks); line++) {
+    const size_t ticks = levels->ticks, count = ticks > 1 && ticks < 5 ? 2 * ticks + 1 : ticks;
+    const double step = levels->value[1] - levels->value[0];
+    isolines lines[2 * AXIS_MOST_TICKS + 1] = {{0}};
+    lissom_status status = LISSOM_OK;
+    for (size_t k = 0; k < count && !status; k++) {
         const double level =
-            halved ? levels->value[0] + ((double)line - 1) * half : levels->value[line];
-        for (size_t triangle = 0; triangle < count_triangles(self); triangle++) {
-            place ends[2] = {{0}};
-            bool drawn = find_crossing(self, triangle, level, ends);
-            for (size_t k = 0; drawn && k < levels->ticks; k++) {
-                drawn = isnan(self->label[k].u) || apart(self, ends[0], self->label[k]) > 1;
-            }
-            for (size_t end = 0; drawn && end < 2; end++) {
-                write_place(self, ends[end]);
-                fputs(end == 0 ? "\n" : "\n\n", self->sheet->script);
-            }
+            k < ticks ? levels->value[k] : levels->value[0] + ((double)(k - ticks) - 0.5) * step;
+        status = isolines_find(self->grid, self->values, level, &lines[k], error);
+        if (!status && k < ticks) {
+            write_label(self, k, &lines[k]);
         }
     }
+    fputs("$lines << END\n", self->sheet->script);
+    for (size_t k = 0; k < count; k++) {
+        if (!status) {
+            write_lines(self, &lines[k]);
+        }
+        free(lines[k].places);
+    }
+    fputs("END\n", self->sheet->script);
+    return status;
 }
 
 /* On the map of the fit a dot has the colour of its response, so that a residual stands out. */
@@ -192,7 +211,7 @@ static void write_dots(const map *self, bool aside)
     }
 }
 
-static void write_map(map *self)
+static lissom_status write_map(map *self, lissom_error *error)
 {
     const page *sheet = self->sheet;
     FILE *script = sheet->script;
@@ -202,24 +221,21 @@ static void write_map(map *self)
     write_dots(self, false);
     fputs("END\n$aside << END\n", script);
     write_dots(self, true);
-    fputs("END\n$map << END\n", script);
+    fputs("END\n", script);
     if (sheet->format->is_text) {
+        fputs("$map << END\n", script);
         write_letters(self);
         fprintf(script, "END\nplot $map with labels%s\n",
                 of_fit ? ", $data using 1:2:('o') with labels, $aside using 1:2:('x') with labels"
                        : "");
-        return;
+        return LISSOM_OK;
     }
-    write_pixels(self);
-    fputs("END\n", script);
-    write_labels(self);
-    fputs("$lines << END\n", script);
-    write_lines(self);
+    const lissom_status status = write_contours(self, error);
 
     const double width = fmin(scatter_dot_width(self->grid->dots, sheet) * 1.2, 4);
-    fputs("END\nunset grid\nplot $map nonuniform matrix using 1:2:3 with rgbimage, "
-          "$lines with lines linewidth 0.5 linecolor rgb '#2a2f38', $data",
-          script);
+    fputs("unset grid\nplot ", script);
+    write_image(self);
+    fputs(", $lines with lines linewidth 0.5 linecolor rgb '#2a2f38', $data", script);
     page_layer(sheet, &data_style, of_fit ? width : 0.45 * width);
     if (of_fit) {
         fputs(", $data using 1:2:4", script);
@@ -228,6 +244,8 @@ static void write_map(map *self)
         page_layer(sheet, &aside_style, 1.3 * width);
     }
     fputc('\n', script);
+    write_pixels(self);
+    return status;
 }
 
 lissom_status contour_write(FILE *script, const plot_format *format, const scene *shown,
@@ -257,7 +275,7 @@ lissom_status contour_write(FILE *script, const plot_format *format, const scene
                                      field_range(&grid, drawn.values));
         scale_write_bar(&drawn.colours, &sheet, panel,
                         panel == 0 ? shown->quantity : grid.reach_name);
-        write_map(&drawn);
+        status = write_map(&drawn, error);
     }
     if (!status) {
         page_end(&sheet);

@@ -35,7 +35,8 @@ static void spread(size_t steps, size_t stride, const double *from, double *to)
             double nearest = HUGE_VAL;
             for (size_t k = 0; k < steps; k++) {
                 const double gap = (double)k - (double)own;
-                nearest = fmin(nearest, from[line * across + k * stride] + gap * gap);
+                const double square = from[line * across + k * stride] + gap * gap;
+                nearest = square < nearest ? square : nearest;
             }
             to[line * across + own * stride] = nearest;
         }

@@ -1,23 +1,45 @@
 #include "plot/format.h"
 
 #include "failure.h"
+#include "plot/png/svg.h"
 
 #include <string.h>
 #include <strings.h>
 
-/* A PNG has 252 dots an inch, an SVG 96 units an inch, and a PDF is sized in inches. */
+#define SVG "svg font 'sans-serif,9' fontscale 1.333 linewidth 1.333 dashlength 1.5 rounded"
+
+/* The same picture as the first below, in three to five times as long. */
+static const plot_format png_by_gnuplot = {
+    .terminal = "pngcairo font 'sans-serif,9' fontscale 2.625 linewidth 3.5 dashlength 3.5 rounded",
+    .scale = 3.5,
+    .dot_scale = 0.55,
+    .read = gnuplot_copy};
+
+/* An SVG has 96 units an inch, a PNG is painted from one, and a PDF is sized in inches. */
 static const plot_format files[] = {
-    {".png", "pngcairo font 'sans-serif,9' fontscale 2.625 linewidth 3.5 dashlength 3.5 rounded",
-     3.5, 0.55, false},
-    {".svg",
-     "svg font 'sans-serif,9' fontscale 1.333 linewidth 1.333 dashlength 1.5 rounded background "
-     "'white'",
-     96.0 / 72, 0.148, false},
-    {".pdf", "pdfcairo font 'sans-serif,9' fontscale 0.75 linewidth 2 dashlength 2 rounded",
-     1.0 / 72, 0.16, false},
+    {.extension = ".png",
+     .terminal = SVG,
+     .scale = 96.0 / 72,
+     .dot_scale = 0.197,
+     .is_xml = true,
+     .smooths_images = true,
+     .read = svg_to_png,
+     .otherwise = &png_by_gnuplot},
+    {.extension = ".svg",
+     .terminal = SVG " background 'white'",
+     .scale = 96.0 / 72,
+     .dot_scale = 0.148,
+     .is_xml = true,
+     .read = gnuplot_copy},
+    {.extension = ".pdf",
+     .terminal = "pdfcairo font 'sans-serif,9' fontscale 0.75 linewidth 2 dashlength 2 rounded",
+     .scale = 1.0 / 72,
+     .dot_scale = 0.16,
+     .read = gnuplot_copy},
 };
 
-static const plot_format text = {NULL, "dumb nofeed", 1, 1, true};
+static const plot_format text = {
+    .terminal = "dumb nofeed", .scale = 1, .dot_scale = 1, .is_text = true, .read = gnuplot_copy};
 
 lissom_status plot_format_find(const char *path, const plot_format **format, lissom_error *error)
 {

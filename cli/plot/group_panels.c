@@ -88,14 +88,15 @@ static lissom_status gather(gallery *self, const lissom_model *model, const data
     return status;
 }
 
+/* Each is a layer of its own: within one layer of an SVG, lines that cross do not darken. */
 static void draw_curves(const gallery *self, const page *sheet, const axis *x, size_t input)
 {
-    fputs("$curves << END\n", sheet->script);
     for (size_t k = 0; k < self->count; k++) {
+        fprintf(sheet->script, "$curve%zu << END\n", k);
         layers_write_curve(sheet, x, &self->scenes[k], input);
-        fputc('\n', sheet->script);
+        fputs("END\n", sheet->script);
     }
-    fputs("END\nplot $curves", sheet->script);
+    fprintf(sheet->script, "plot for [k = 0:%zu] '$curve'.k", self->count - 1);
     page_layer(sheet, &faint_style, 0);
     fputc('\n', sheet->script);
 }

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "plot/median.h"
 #include "plot/partial.h"
+#include "plot/polyline.h"
 #include "plot/scatter.h"
 
 #include <math.h>
@@ -113,29 +114,30 @@ lissom_status layers_find_range(const scene *shown, range *values, lissom_error 
 }
 
 /* A value that is NaN ends the run. Others are kept within `overhang` heights of the panel. */
-static void write_point(const page *sheet, const axis *x, double across, double up, double overhang)
+static void write_point(polyline *line, const axis *x, double across, double up, double overhang)
 {
     if (isnan(up)) {
-        fputc('\n', sheet->script);
+        polyline_end(line);
         return;
     }
-    fprintf(sheet->script, "%.5f %.5f\n", axis_position(x, across),
-            fmin(fmax(axis_position(&sheet->y, up), -overhang), 1 + overhang));
+    polyline_add(line, axis_position(x, across),
+                 fmin(fmax(axis_position(&line->sheet->y, up), -overhang), 1 + overhang));
 }
 
 /* One outline for each run of points that have a band: along the top, and back along the bottom. */
 static void write_band(const page *sheet, const axis *x, const slice *along)
 {
     const double overhang = sheet->format->is_text ? 1 : 0; /* Text shows edges, so no false one. */
+    polyline line = {.sheet = sheet};
     for (size_t first = 0, end = 0; first < along->points; first = ++end) {
         for (; end < along->points && !isnan(along->lower[end]) && !isnan(along->upper[end]);
              end++) {
-            write_point(sheet, x, along->x[end], along->upper[end], overhang);
+            write_point(&line, x, along->x[end], along->upper[end], overhang);
         }
         for (size_t k = end; k > first; k--) {
-            write_point(sheet, x, along->x[k - 1], along->lower[k - 1], overhang);
+            write_point(&line, x, along->x[k - 1], along->lower[k - 1], overhang);
         }
-        fputc('\n', sheet->script);
+        polyline_end(&line);
     }
 }
 
@@ -159,15 +161,17 @@ static void write_true_curve(const page *sheet, const axis *x, const scene *show
             bins[bin].y += (shown->truth[row] - bins[bin].y) / bins[bin].count;
         }
     }
+    polyline line = {.sheet = sheet};
     for (size_t bin = 0, last = 0; bin < TRUTH_BINS; bin++) {
         if (bins[bin].count > 0) {
             if (bin - last > TRUTH_BINS / 10 && (bin - last) * filled > 10 * (size_t)TRUTH_BINS) {
-                fputc('\n', sheet->script);
+                polyline_end(&line);
             }
-            write_point(sheet, x, bins[bin].x, bins[bin].y, 1);
+            write_point(&line, x, bins[bin].x, bins[bin].y, 1);
             last = bin;
         }
     }
+    polyline_end(&line);
 }
 
 /* With several inputs, the true values at the rows lie on no one curve. */
@@ -222,9 +226,11 @@ static lissom_status write_blocks(const page *sheet, const axis *x, const scene 
     fprintf(script, "END\n$fit%zu << END\n", number);
     layers_write_curve(sheet, x, shown, input);
     fprintf(script, "END\n$zero%zu << END\n", number);
+    polyline line = {.sheet = sheet};
     for (size_t k = 0; shown->is_slope && k < along.points; k++) {
-        write_point(sheet, x, along.x[k], 0, 1);
+        write_point(&line, x, along.x[k], 0, 1);
     }
+    polyline_end(&line);
     fputs("END\n", script);
     return status ? status : write_aside(sheet, x, shown, input, number, error);
 }
@@ -271,7 +277,7 @@ lissom_status layers_draw(const page *sheet, const axis *x, size_t input, const 
         for (size_t k = 0; k < count; k++) {
             const layer own =
                 layer_at(sheet, &scenes[k], &palettes[k], scatter_dot_width(rows, sheet), depth);
-            fprintf(sheet->script, "%s %s%zu", depth + k == 0 ? "plot" : ",", own.block, k);
+            fprintf(sheet->script, "%s %s%zu", depth + k == 0 ? "plot" : ",\\\n", own.block, k);
             page_layer(sheet, own.style, own.dot_width);
         }
     }
@@ -282,9 +288,11 @@ lissom_status layers_draw(const page *sheet, const axis *x, size_t input, const 
 void layers_write_curve(const page *sheet, const axis *x, const scene *shown, size_t input)
 {
     const slice along = slice_along(shown, input);
+    polyline line = {.sheet = sheet};
     for (size_t k = 0; k < along.points; k++) {
-        write_point(sheet, x, along.x[k], along.fit[k], 10);
+        write_point(&line, x, along.x[k], along.fit[k], 10);
     }
+    polyline_end(&line);
 }
 
 /* The mark of the rows that lie off the scale; NULL if there are none. */

@@ -1,8 +1,8 @@
 #include "plot/page.h"
 
 #include "failure.h"
-#include "plot/gnuplot.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -145,10 +145,30 @@ static double screen_y(const page *self, double y)
     return self->format->is_text ? (floor(y) + 0.25) / (self->height - 1) : y / self->height;
 }
 
+/*
+ * A string that gnuplot shows as it is, and of which it runs nothing. Punctuation goes in octal,
+ * which gnuplot decodes only after it has looked for backquotes and macros. So do digits, since
+ * some versions would add one to the code before it. Other controls could command a terminal.
+ */
+static void write_quoted(const page *self, const char *text)
+{
+    fputc('"', self->script);
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte == '&' && self->format->is_xml) {
+            fputs("&#x26;", self->script);
+        } else if (ispunct(*byte) || isdigit(*byte) || *byte == '\n') {
+            fprintf(self->script, "\\%03o", *byte);
+        } else {
+            fputc(iscntrl(*byte) ? ' ' : *byte, self->script);
+        }
+    }
+    fputc('"', self->script);
+}
+
 void page_label(const page *self, const char *text, double x, double y, const char *style)
 {
     fputs("set label ", self->script);
-    gnuplot_quote(self->script, text);
+    write_quoted(self, text);
     fprintf(self->script, " at screen %.5f, %.5f %s noenhanced\n", screen_x(self, x),
             screen_y(self, y), style);
 }

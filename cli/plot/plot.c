@@ -80,22 +80,46 @@ static lissom_status write_scene(FILE *script, const plot_format *format, const 
     return status;
 }
 
-lissom_status plot_draw(const plot_format *format, const plot_style *style,
-                        const lissom_model *model, const dataset *data,
-                        const lissom_options *options, picture *drawn, lissom_error *error)
+void plot_start(plotter *self, const plot_format *format, size_t threads)
 {
-    FILE *script = NULL;
-    lissom_status status = gnuplot_begin(&script, error);
+    self->format = format;
+    gnuplot_start(&self->running, format->read, threads);
+}
+
+void plot_stop(plotter *self)
+{
+    gnuplot_stop(&self->running);
+}
+
+static lissom_status attempt(plotter *self, const lissom_model *model, const dataset *data,
+                             const lissom_options *options, picture *drawn, lissom_error *error)
+{
+    FILE *script = self->running.script;
+    lissom_status status = gnuplot_check(&self->running, error);
     if (!status) {
         status = lissom_model_groups(model) > 0
-                     ? group_panels_write(script, format, model, data, options, error)
-                     : write_scene(script, format, style, model, data, options, error);
+                     ? group_panels_write(script, self->format, model, data, options, error)
+                     : write_scene(script, self->format, self->style, model, data, options, error);
     }
-    if (!status) {
-        status = gnuplot_run(script, drawn, error);
+    return status ? status : gnuplot_finish(&self->running, drawn, error);
+}
+
+static bool needs_another_way(const plotter *self)
+{
+    return self->running.unreadable && self->format->otherwise;
+}
+
+lissom_status plot_draw(plotter *self, const lissom_model *model, const dataset *data,
+                        const lissom_options *options, picture *drawn, lissom_error *error)
+{
+    lissom_status status =
+        needs_another_way(self) ? LISSOM_OK : attempt(self, model, data, options, drawn, error);
+    if (needs_another_way(self)) {
+        const size_t threads = self->running.threads;
+        plot_stop(self);
+        plot_start(self, self->format->otherwise, threads);
+        status = attempt(self, model, data, options, drawn, error);
     }
-    if (script) {
-        fclose(script);
-    }
+    plot_stop(self);
     return status;
 }

@@ -6,9 +6,13 @@ import os
 import pty
 import random
 import re
+import signal
+import subprocess
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -75,7 +79,15 @@ def test_dropped_rows_are_not_drawn(draw, write_table, sample):
 
 @pytest.mark.parametrize(
     "name",
-    ["`touch ran`", "a_b^2 @c {/d} ~e", 'it\'s "1" \\n #2; 5%', "a < b & c", "µm °C", "one\ntwo"],
+    [
+        "`touch ran`",
+        "a_b^2 @c {/d} ~e",
+        'it\'s "1" \\n #2; 5%',
+        "a < b & c",
+        "&#x41;",
+        "µm °C",
+        "one\ntwo",
+    ],
 )
 def test_a_name_appears_as_written(draw, write_table, sample, name):
     table = write_table({name: sample["x"], f"{name}.": sample["y"]})
@@ -140,10 +152,14 @@ def test_several_inputs_get_a_slice_each(draw, write_table, sample):
     assert dot_heights(saved) == []
 
 
-def strokes(picture, colour):
+def strokes(picture, colour, dashed=False):
     """The unbroken runs of the lines of one colour, each a list of (x, y)."""
     stroke = "rgb({:3},{:4},{:4})".format(*bytes.fromhex(colour))
-    paths = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("stroke") == stroke]
+    paths = [
+        path.get("d")
+        for path in picture.iter(f"{SVG}path")
+        if path.get("stroke") == stroke and ("stroke-dasharray" in path.attrib) == dashed
+    ]
     runs = [re.findall(r"([\d.]+),([\d.]+)", run) for run in " ".join(paths).split("M")]
     return [[(float(x), float(y)) for x, y in run] for run in runs if len(run) > 1]
 
@@ -153,10 +169,19 @@ def test_a_slope_has_a_zero_line_and_no_data(draw, data):
     assert {"slope of y along x", "slope"} < set(texts(picture))
     assert "data" not in texts(picture)
     assert dot_heights(picture) == []
-    zero = max(strokes(picture, "555555"), key=len)
+    (zero,) = strokes(picture, "555555", dashed=True)
     slope = [y for run in strokes(picture, "0b4a8f") if len(run) > 2 for _, y in run]
     assert len({y for _, y in zero}) == 1
     assert min(slope) < zero[0][1] < max(slope)
+
+
+def test_a_curve_keeps_the_points_that_shape_it(draw, data, read_table):
+    picture = draw("fit", data, "--grid", "1000", "--curve", "curve.csv")
+    across, down = np.array(max(strokes(picture, "0b4a8f"), key=len)).T
+    x, fit = (read_table("curve.csv")[name] for name in ("x", "fit"))
+    drawn = np.interp(np.linspace(across[0], across[-1], len(x)), across, down)
+    assert len(across) < 300
+    assert drawn == pytest.approx(np.polyval(np.polyfit(fit, drawn, 1), fit), abs=0.1)
 
 
 def test_the_key_names_a_prediction_interval(draw, data):
@@ -193,8 +218,22 @@ def test_two_inputs_get_contours_that_follow_the_fit(draw, plane):
     # Each is a line a + 3 b = level, in a panel that is about 405 points by 280.
     long = [run for run in strokes(picture, "2a2f38") if abs(run[-1][0] - run[0][0]) > 3]
     slopes = [(run[-1][1] - run[0][1]) / (run[-1][0] - run[0][0]) for run in long]
-    assert len(slopes) > 100
+    assert len(slopes) >= 7
     assert slopes == pytest.approx([280 / 405 / 3] * len(slopes), abs=0.025)
+
+
+def test_a_bowl_gets_whole_rings(draw, write_table):
+    a, b = np.random.default_rng(5).uniform(-1, 1, (2, 2000))
+    y = a**2 + b**2 + np.random.default_rng(6).normal(0, 0.01, a.size)
+    call = ("fit", write_table({"a": a, "b": b, "y": y}), "-y", "y", "--interval", "none")
+    points = np.concatenate(strokes(draw(*call), "2a2f38"))
+    low, high = points.min(axis=0), points.max(axis=0)
+    across, down = ((2 * points - low - high) / (high - low)).T
+    level = across**2 + down**2
+    assert level == pytest.approx(np.round(2 * level) / 2, abs=0.02)
+    # The inner ring is whole, but for the gap at its label.
+    angles = np.sort(np.arctan2(down, across)[np.abs(level - 0.5) < 0.1])
+    assert np.diff(angles, append=angles[0] + 2 * np.pi).max() < 0.4
 
 
 @pytest.mark.parametrize("style", ["contour", "surface"])
@@ -283,3 +322,36 @@ def test_a_failed_gnuplot_leaves_no_file(lissom, data, tmp_path, script, cause):
     done = lissom("fit", data, "--plot", "a.png", "--curve", "c.csv", env=broken, status=1)
     assert cause in done.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["data.csv", "gnuplot"]
+
+
+def comes_true(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+def has_ended(process):
+    try:
+        return ") Z " in Path(f"/proc/{process}/stat").read_text()
+    except OSError:
+        return True
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, None], ids=["int", "term", "bad"])
+def test_gnuplot_starts_before_the_table_and_ends_with_the_command(command, tmp_path, stop):
+    Path("gnuplot").write_text("#!/bin/sh\nsleep 60 &\necho $$ $! > new\nmv new started\nwait\n")
+    Path("gnuplot").chmod(0o755)
+    with subprocess.Popen(
+        [command, "fit", "-", "--plot", "a.png"],
+        stdin=subprocess.PIPE,
+        env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        assert comes_true(Path("started").exists)
+        if stop:
+            running.send_signal(stop)
+        running.communicate(timeout=20)
+    assert running.returncode == (-stop if stop else 1)
+    assert comes_true(lambda: all(map(has_ended, Path("started").read_text().split())))
+    assert sorted(path.name for path in Path().iterdir()) == ["gnuplot", "started"]
