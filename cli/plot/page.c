@@ -248,6 +248,8 @@ static void write_style(const page *self)
     if (format->is_text) {
         fputs("set tics nomirror scale 0\n", script);
     } else {
+        /* Unless it is named, gnuplot writes to it a line at a time. */
+        fputs("set output '/dev/stdout'\n", script);
         fputs("set tics out nomirror scale 0.5 " PAGE_PALE_INK "\n"
               "set xtics offset 0, 0.2\nset ytics offset 0.4, 0\n"
               "set grid back linetype 1 linewidth 0.4 linecolor rgb '#e6e6e6'\n",
@@ -363,5 +365,7 @@ void page_end(const page *self)
     fputs("unset multiplot\n", self->script);
     if (self->format->is_text) {
         fputs("set print '-'\nprint \"\\n\"\n", self->script); /* The last line has no end. */
+    } else {
+        fputs("unset output\n", self->script);
     }
 }
