@@ -16,6 +16,7 @@ typedef struct rule {
     lsm_stencil stencil;
     size_t fixed, parts;
     size_t each, panels; /* points in a part, and panels along an input */
+    size_t known;        /* the first so many of those points were summed by the last rule */
     lsm_matrix places;   /* in the unit cube, one a row */
     double *weights;
     lsm_matrix marks;
@@ -107,8 +108,15 @@ static void fill_gauss(const rule *self)
     }
 }
 
-static lsm_part find_part(size_t fixed, size_t index)
+static size_t new_points(const rule *self)
 {
+    return self->parts * (self->each - self->known);
+}
+
+/* The part that holds one of the rule's new points. */
+static lsm_part part_of(const rule *self, size_t point)
+{
+    const size_t fixed = self->fixed, index = point / (self->each - self->known);
     lsm_part part = {.fixed = fixed,
                      .input = {index >> fixed, fixed == 2},
                      .upper = {(index & 1) != 0, (index & 2) != 0}};
@@ -122,8 +130,8 @@ static lsm_part find_part(size_t fixed, size_t index)
 /* Write the stencil around one of the rule's points, and give that point's weight. */
 static double place_stencil(const rule *self, size_t index, lsm_matrix points)
 {
-    const lsm_part part = find_part(self->fixed, index / self->each);
-    const size_t i = index % self->each;
+    const lsm_part part = part_of(self, index);
+    const size_t i = self->known + index % (self->each - self->known);
     double weight = self->weights[i];
 
     for (size_t j = 0, held = 0; j < points.columns; j++) {
@@ -147,7 +155,7 @@ static lissom_status sum_batch(const lsm_job *job, void *context, size_t task)
     const rule *self = context;
     const lsm_process *process = self->geometry->process;
     const size_t first = task * self->batch, width = lsm_stencil_size(&self->stencil);
-    const size_t count = lsm_min(self->batch, self->parts * self->each - first);
+    const size_t count = lsm_min(self->batch, new_points(self) - first);
     lsm_pool pool = {0};
     const lsm_matrix points = lsm_matrix_new(&pool, count * width, self->stencil.inputs);
     const lsm_matrix unit = lsm_matrix_new(&pool, process->size, points.rows);
@@ -160,7 +168,7 @@ static lissom_status sum_batch(const lsm_job *job, void *context, size_t task)
     }
     LSM_TRY(lsm_directions(job, process, points, self->geometry->slope, unit));
     for (size_t i = 0; i < count; i++) {
-        const lsm_part part = find_part(self->fixed, (first + i) / self->each);
+        const lsm_part part = part_of(self, first + i);
         self->holed[task] |=
             !lsm_curvature_add(job, &room, &self->stencil, &part,
                                lsm_columns(unit, i * width, width), weights[i], &self->sums[task]);
@@ -170,6 +178,15 @@ out:
     return status;
 }
 
+static void add_constants(double share, const lsm_constants *more, lsm_constants *total)
+{
+    total->kappa0 += share * more->kappa0;
+    total->zeta0 += share * more->zeta0;
+    total->kappa2 += share * more->kappa2;
+    total->zeta1 += share * more->zeta1;
+    total->m0 += share * more->m0;
+}
+
 static lissom_status apply_rule(const lsm_job *job, rule self, lsm_constants *total, bool *holed)
 {
     lissom_status status = LISSOM_OK;
@@ -177,7 +194,7 @@ static lissom_status apply_rule(const lsm_job *job, rule self, lsm_constants *to
 
     self.batch = lsm_max(1, lsm_batch_points(self.geometry->process->size) /
                                 lsm_stencil_size(&self.stencil));
-    const size_t tasks = lsm_pieces(self.parts * self.each, self.batch);
+    const size_t tasks = lsm_pieces(new_points(&self), self.batch);
     self.places = lsm_matrix_new(&pool, self.each, self.stencil.inputs - self.fixed);
     self.weights = LSM_NEW(&pool, double, self.each);
     self.sums = LSM_NEW(&pool, lsm_constants, tasks);
@@ -191,11 +208,7 @@ static lissom_status apply_rule(const lsm_job *job, rule self, lsm_constants *to
     }
     LSM_TRY(lsm_job_for(job, tasks, sum_batch, &self));
     for (size_t task = 0; task < tasks; task++) {
-        total->kappa0 += self.sums[task].kappa0;
-        total->zeta0 += self.sums[task].zeta0;
-        total->kappa2 += self.sums[task].kappa2;
-        total->zeta1 += self.sums[task].zeta1;
-        total->m0 += self.sums[task].m0;
+        add_constants(1, &self.sums[task], total);
         *holed |= self.holed[task];
     }
 out:
@@ -261,7 +274,14 @@ lissom_status lsm_geometry_measure(const lsm_job *job, lsm_geometry *self, unsig
     for (size_t fixed = 0; fixed <= (self->third ? 2 : 1); fixed++) {
         rule planned = plan_rule(self, fixed, fineness);
         planned.marks = marks;
-        LSM_TRY(apply_rule(job, planned, constants, &self->holed));
+        /* A run of Sobol points begins with every shorter one. */
+        planned.known = nodes.columns > 2 ? self->done[fixed] : 0;
+        lsm_constants found = {0};
+        add_constants((double)planned.known / (double)planned.each, &self->found[fixed], &found);
+        LSM_TRY(apply_rule(job, planned, &found, &self->holed));
+        add_constants(1, &found, constants);
+        self->found[fixed] = found;
+        self->done[fixed] = planned.each;
     }
     if (!self->third) {
         constants->kappa2 = constants->zeta1 = constants->m0 = NAN;

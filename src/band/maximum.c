@@ -1,21 +1,25 @@
 /*
- * Draws are made given that |t| passes c at one point, each point in turn. If S points then pass,
- * the chance that any does is P(|t| > c) times the number of points times the mean of 1 / S.
+ * Draws are made given that |t| passes c at one point, an anchor. If S points then pass, the chance
+ * that any does is P(|t| > c) times the number of points times the mean of 1 / S.
  * Unlike a count of plain draws, this is as accurate at a level of 0.9999 as at 0.95.
  */
 #include "band/maximum.h"
 
 #include "band/direction.h"
+#include "band/normals.h"
 #include "base/distribution.h"
 #include "base/golden.h"
+#include "base/random.h"
 #include "base/sobol.h"
 #include "base/vector.h"
 
-enum { DRAWS = 128, ROUGH_TRIALS = 1024, TRIALS = 8192, TASK_TRIALS = 1024, ROUGH_ROUNDS = 3 };
+/* An anchor and a path each cost a product with every point; a trial, one pass over the points. */
+enum { ANCHORS = 160, PATHS = 128, SCALES = 1024 };
+enum { TASK_TRIALS = 2 * PATHS, ROUGH_TASKS = 2, TASKS = 16, MOST_ROUGH_ROUNDS = 8 };
 enum { FEWEST_POINTS = 512, USUAL_LIMIT = 1024, MOST_POINTS = 2048, POINTS_PER_DF = 16 };
 
-/* Added to each variance, so that the correlations of any points have a Cholesky factor. */
-static const double JITTER = 1e-8;
+/* Rough rounds end once c moves by less than this share. */
+static const double ROUGHLY = 0.015;
 
 /* How far past each face Sobol points are spread before they are put back on it. */
 static const double OVERHANG = 0.1;
@@ -25,11 +29,12 @@ static const double INDEPENDENT = 0.85;
 
 typedef struct simulation {
     double nu, critical;
-    lsm_matrix correlation;
-    lsm_matrix paths; /* plain draws of the Gaussian process, one a column */
-    double chi_squared[DRAWS];
-    size_t trials;
-    double shares[TRIALS / TASK_TRIALS], weights[TRIALS / TASK_TRIALS];
+    size_t anchors[ANCHORS];
+    lsm_matrix correlation; /* of every point with each anchor */
+    lsm_matrix paths;       /* plain draws of the Gaussian process, one a column */
+    double chi_squared[SCALES];
+    size_t tasks;
+    double shares[TASKS], weights[TASKS];
 } simulation;
 
 LSM_VECTORISED static size_t count_passing(size_t count, double scale, const double *path,
@@ -43,27 +48,44 @@ LSM_VECTORISED static size_t count_passing(size_t count, double scale, const dou
     return passing;
 }
 
+/*
+ * Values of t past c. The radius of a bivariate t has a tail that inverts; the weight makes it that
+ * of t. Given t, the noise's scale is a chi on nu + 1 degrees.
+ */
+LSM_VECTORISED static void draw_excesses(const simulation *self, size_t first, double *restrict t,
+                                         double *restrict weight, double *restrict scale)
+{
+    const double nu = self->nu, c = self->critical;
+    for (size_t i = 0; i < TASK_TRIALS; i++) {
+        t[i] = lsm_golden_fraction((double)(first + i) + 0.5);
+        scale[i] = self->chi_squared[(first + i) % SCALES];
+    }
+#pragma omp simd
+    for (size_t i = 0; i < TASK_TRIALS; i++) {
+        const double square = c * c + (nu + c * c) * (exp(-2 / nu * log(t[i])) - 1);
+        t[i] = sqrt(square);
+        weight[i] = sqrt(1 + nu / square);
+        scale[i] = sqrt((nu + square) / scale[i]);
+    }
+}
+
 static lissom_status run_trials(const lsm_job *job, void *context, size_t task)
 {
     simulation *self = context;
-    const size_t count = self->paths.rows;
-    const double nu = self->nu, c = self->critical;
-    double shares = 0, weights = 0;
+    double t[TASK_TRIALS], weight[TASK_TRIALS], scale[TASK_TRIALS], shares = 0, weights = 0;
 
-    for (size_t k = task * TASK_TRIALS; k < (task + 1) * TASK_TRIALS; k++) {
-        const size_t point = (2 * k + 1) * count / (2 * self->trials), draw = k / 2 % DRAWS;
-        const double *path = lsm_column(self->paths, draw);
-        /* The radius of a bivariate t has a tail that inverts; the weight makes it that of t. */
-        const double u = lsm_golden_fraction((double)k + 0.5);
-        const double t = sqrt(c * c + (nu + c * c) * expm1(-2 * log(u) / nu));
-        const double weight = sqrt(nu + t * t) / t;
-        /* Given t, the noise's scale is a chi on nu + 1 degrees. Each path serves with both signs.
-         */
-        const double scale = (k % 2 ? -1 : 1) * sqrt((nu + t * t) / self->chi_squared[draw]);
-        const size_t passing = count_passing(count, scale, path, t - scale * path[point],
-                                             lsm_column(self->correlation, point), c);
-        shares += weight / (double)lsm_max(passing, 1);
-        weights += weight;
+    draw_excesses(self, task * TASK_TRIALS, t, weight, scale);
+    for (size_t i = 0; i < TASK_TRIALS; i++) {
+        const size_t anchor =
+            (task * TASK_TRIALS + i) * self->correlation.columns / (self->tasks * TASK_TRIALS);
+        /* Each path serves with both signs, and meets other anchors in each task. */
+        const double *path = lsm_column(self->paths, i / 2 % PATHS);
+        const double signed_scale = i % 2 ? -scale[i] : scale[i];
+        const size_t passing = count_passing(self->paths.rows, signed_scale, path,
+                                             t[i] - signed_scale * path[self->anchors[anchor]],
+                                             lsm_column(self->correlation, anchor), self->critical);
+        shares += weight[i] / (double)lsm_max(passing, 1);
+        weights += weight[i];
     }
     self->shares[task] = shares;
     self->weights[task] = weights;
@@ -71,14 +93,14 @@ static lissom_status run_trials(const lsm_job *job, void *context, size_t task)
 }
 
 /* Move c to the Bonferroni value for as many separate tests as the points are worth at c. */
-static lissom_status improve(const lsm_job *job, simulation *self, double level, size_t trials)
+static lissom_status improve(const lsm_job *job, simulation *self, double level, size_t tasks)
 {
     lissom_status status = LISSOM_OK;
     double shares = 0, weights = 0;
 
-    self->trials = trials;
-    LSM_TRY(lsm_job_count(job, "calibrating the band", trials / TASK_TRIALS, run_trials, self));
-    for (size_t task = 0; task < trials / TASK_TRIALS; task++) {
+    self->tasks = tasks;
+    LSM_TRY(lsm_job_count(job, "calibrating the band", tasks, run_trials, self));
+    for (size_t task = 0; task < tasks; task++) {
         shares += self->shares[task];
         weights += self->weights[task];
     }
@@ -104,40 +126,27 @@ static lsm_matrix keep_supported(lsm_matrix unit)
     return lsm_columns(unit, 0, kept);
 }
 
-/*
- * The paths come from a factor of the correlations, and not from the process's own, whose basis can
- * turn with a change in the last bit of the data.
- */
-static lissom_status draw_paths(const lsm_job *job, uint64_t seed, simulation *self)
+/* All that the trials draw on. An anchor comes from each of equal stretches of the points. */
+static lissom_status prepare(const lsm_job *job, const lsm_maximum *asked, lsm_matrix unit,
+                             lsm_pool *pool, simulation *self)
 {
     lissom_status status = LISSOM_OK;
-    const size_t count = self->paths.rows, panel = 128;
-    lsm_pool pool = {0};
-    const lsm_matrix root = lsm_matrix_new(&pool, count, count);
-    const lsm_matrix normals = lsm_matrix_new(&pool, count, DRAWS);
+    const size_t count = unit.columns, anchors = lsm_min(count, ANCHORS);
+    const lsm_matrix vectors = lsm_matrix_new(pool, unit.rows, anchors + PATHS);
+    const lsm_matrix products = lsm_matrix_new(pool, count, anchors + PATHS);
 
-    LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t k = 0; k < count; k++) {
-        lsm_copy(lsm_block(self->correlation, k, k, count - k, 1),
-                 lsm_block(root, k, k, count - k, 1));
-        LSM_AT(root, k, k) += JITTER;
+    LSM_TRY(lsm_pool_check(pool, job));
+    for (size_t k = 0; k < anchors; k++) {
+        self->anchors[k] = (k * count + lsm_random_bits(asked->seed, k) % count) / anchors;
+        lsm_copy(lsm_columns(unit, self->anchors[k], 1), lsm_columns(vectors, k, 1));
     }
-    if (!lsm_cholesky(job, root)) {
-        LSM_TRY(lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "the band's errors have no covariance"));
-    }
-    LSM_TRY(lsm_student_draws(job, seed, DRAWS, count, self->nu + 1, normals.values,
-                              self->chi_squared));
-    for (size_t k = 0; k < count; k++) {
-        lsm_fill(k % panel, 0, &LSM_AT(root, k - k % panel, k));
-    }
-    for (size_t first = 0; first < count; first += panel) {
-        const size_t rows = lsm_min(panel, count - first);
-        lsm_multiply(job, 1, lsm_block(root, first, 0, rows, first + rows), LSM_AS_IS,
-                     lsm_rows(normals, 0, first + rows), LSM_AS_IS, 0,
-                     lsm_rows(self->paths, first, rows));
-    }
+    LSM_TRY(lsm_draw_normals(job, asked->process, unit, asked->seed,
+                             lsm_columns(vectors, anchors, PATHS)));
+    LSM_TRY(lsm_chi_squared_draws(job, ~asked->seed, SCALES, self->nu + 1, self->chi_squared));
+    lsm_multiply(job, 1, unit, LSM_TRANSPOSED, vectors, LSM_AS_IS, 0, products);
+    self->correlation = lsm_columns(products, 0, anchors);
+    self->paths = lsm_columns(products, anchors, PATHS);
 out:
-    lsm_pool_free(&pool);
     return status;
 }
 
@@ -156,19 +165,18 @@ lissom_status lsm_maximum_at(const lsm_job *job, const lsm_maximum *self, lsm_ma
     if (unit.columns < 2) {
         goto out;
     }
-    work.correlation = lsm_matrix_new(&pool, unit.columns, unit.columns);
-    work.paths = lsm_matrix_new(&pool, unit.columns, DRAWS);
-    LSM_TRY(lsm_pool_check(&pool, job));
-    lsm_add_square(job, 1, unit, LSM_TRANSPOSED, work.correlation);
-    lsm_mirror(work.correlation);
-    LSM_TRY(draw_paths(job, self->seed, &work));
+    LSM_TRY(prepare(job, self, unit, &pool, &work));
 
     /* The number of tests changes slowly with c, so each round takes most of the error away. */
     work.critical = lsm_t_critical((1 - self->level) / (double)unit.columns, self->nu);
-    for (int round = 0; round < ROUGH_ROUNDS; round++) {
-        LSM_TRY(improve(job, &work, self->level, (size_t)ROUGH_TRIALS << round));
+    for (int round = 0; round < MOST_ROUGH_ROUNDS; round++) {
+        const double before = work.critical;
+        LSM_TRY(improve(job, &work, self->level, ROUGH_TASKS));
+        if (fabs(work.critical - before) < ROUGHLY * before) {
+            break;
+        }
     }
-    LSM_TRY(improve(job, &work, self->level, TRIALS));
+    LSM_TRY(improve(job, &work, self->level, TASKS));
     *critical = work.critical;
 out:
     lsm_pool_free(&pool);

@@ -15,7 +15,7 @@ typedef struct lsm_maximum {
 
 /*
  * Over the rows of `points`, less those at which the process is NaN. Never below the pointwise t.
- * Cost: points^2 numbers and points^3 / 3 multiplications, so a few thousand points at most.
+ * Cost: for each point, a factor and some hundreds of products of factors.
  */
 lissom_status lsm_maximum_at(const lsm_job *job, const lsm_maximum *self, lsm_matrix points,
                              double *critical);

@@ -117,16 +117,18 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     linear_process *self = LSM_NEW(pool, linear_process, 1);
 
     LSM_TRY(lsm_pool_check(pool, job));
-    *self = (linear_process){.process = {.evaluate = evaluate,
-                                         .size = fit->span_size,
-                                         .df = fit->df,
-                                         .additive = fit->additive,
-                                         .nu = colour->nu,
-                                         .fit = doubts || !lsm_colour_is_white(colour) ? NULL : fit,
-                                         .summary = fit->summary},
-                             .fit = fit,
-                             .colour = *colour,
-                             .doubts = doubts};
+    *self = (linear_process){
+        .process = {.evaluate = evaluate,
+                    .size = fit->span_size,
+                    .df = fit->df,
+                    .additive = fit->additive,
+                    .steady = fit->methods->span == NULL && fit->summary->tally->cells.count == 0,
+                    .nu = colour->nu,
+                    .fit = doubts || !lsm_colour_is_white(colour) ? NULL : fit,
+                    .summary = fit->summary},
+        .fit = fit,
+        .colour = *colour,
+        .doubts = doubts};
     if (fit->methods->span != NULL &&
         (fit->methods->take_root == NULL || !lsm_colour_is_white(colour))) {
         LSM_TRY(find_root(job, pool, self));

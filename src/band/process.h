@@ -30,6 +30,7 @@ struct lsm_process {
     size_t size;   /* the length of a factor */
     double df;     /* how much detail it has */
     bool additive; /* it is a sum of one term an input, which the tube formula does not serve */
+    bool steady;   /* a factor has an entry for each row, in a basis that rounding cannot turn */
     double nu;     /* degrees of freedom of the noise's scale */
     const lsm_fit *fit; /* the linear smoother behind it, if it is a textbook process; or NULL */
     const lsm_summary *summary; /* its nodes show where the process has detail */

@@ -4,6 +4,7 @@
 #include <gsl/gsl_errno.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdbool.h>
 
 static void silence_gsl(void)
 {
@@ -42,13 +43,24 @@ double lsm_t_critical(double tail, double freedom)
 double lsm_solve_falling(double (*function)(double, const void *), const void *context,
                          double target, double low, double high)
 {
-    for (int step = 0; step < 48; step++) {
-        const double middle = sqrt(low * high);
-        if (function(middle, context) > target) {
-            low = middle;
-        } else {
-            high = middle;
+    /* The logarithms of function / target at the ends, once they are known. */
+    double above = NAN, below = NAN;
+    int last_side = 0;
+
+    /* Halve the range of log x until it is short; then false position, by the Illinois rule. */
+    for (int step = 0; step < 100 && high > low * (1 + 1e-13); step++) {
+        const double share = above / (above - below);
+        const bool short_range = high < 2 * low && share > 0 && share < 1;
+        const double x = low * pow(high / low, short_range ? share : 0.5);
+        const double value = function(x, context), excess = log(value / target);
+        const int side = value > target ? 1 : -1;
+        if (fabs(excess) < 1e-13) {
+            return x;
         }
+        *(side > 0 ? &low : &high) = x;
+        *(side > 0 ? &above : &below) = excess;
+        *(side > 0 ? &below : &above) /= short_range && side == last_side ? 2 : 1;
+        last_side = short_range ? side : 0;
     }
     return high;
 }

@@ -12,8 +12,14 @@
  */
 lissom_status lsm_sobol_points(const lsm_job *job, size_t count, size_t dimensions, double *points);
 
-/* For each of `draws`: `size` standard normals, and one chi-squared on `freedom` degrees. */
-lissom_status lsm_student_draws(const lsm_job *job, uint64_t seed, size_t draws, size_t size,
-                                double freedom, double *normals, double *chi_squared);
+/*
+ * For each of many `draws`, `size` standard normals. Each coordinate is scaled to a mean square of
+ * 1, which steadies what is averaged over them. One more coordinate leaves the others as they were.
+ */
+lissom_status lsm_normal_draws(const lsm_job *job, uint64_t seed, size_t draws, size_t size,
+                               double *normals);
+
+lissom_status lsm_chi_squared_draws(const lsm_job *job, uint64_t seed, size_t draws, double freedom,
+                                    double *chi_squared);
 
 #endif
