@@ -1,17 +1,16 @@
 /*
- * REML for an additive model with a bandwidth for each input. A new bandwidth changes only its own
- * input's features, so each input can be scanned from flat to narrow at little cost. Such sweeps
- * find the basin, and BFGS on all the parameters finds its floor.
+ * REML for an additive model with a bandwidth for each input. Sweeps that scan each input from flat
+ * to narrow find the basin, and BFGS on all the parameters finds its floor.
  */
 #include "base/minimise.h"
 #include "base/vector.h"
-#include "kernel/basis.h"
 #include "smoother/lssvm/paths.h"
+#include "tune/design.h"
 #include "tune/tune.h"
 
 #include <string.h>
 
-enum { MAX_TERM_RANK = 400, MAX_SWEEPS = 5, MAX_REFINEMENTS = 8, GAMMA_RISE = 4 };
+enum { MAX_TRIALS = 64, MAX_SWEEPS = 5, MAX_REFINEMENTS = 8, GAMMA_RISE = 4 };
 
 /* In spreads: the narrowest bandwidth that a scan tries without a sign of gain. */
 static const double ALWAYS_SCANNED = 1.0 / 16;
@@ -28,15 +27,10 @@ static const double LEAP_GAIN = 6;
 typedef struct search {
     const lsm_tuning *tuning;
     const lsm_frame *frame;
-    const lsm_summary *summary;
     size_t inputs;
     double lower[LISSOM_MAX_INPUTS + 1], upper[LISSOM_MAX_INPUTS + 1];
     double at[LISSOM_MAX_INPUTS + 1]; /* the logarithms of the bandwidths, then of gamma */
-
-    /* The model at `at`: the terms' whitened and centred features, then the response. */
-    lsm_pool pool;
-    lsm_matrix design, gram;
-    size_t first[LISSOM_MAX_INPUTS + 1];
+    lsm_design design;                /* the model at `at` */
     double score, *gradient;
 } search;
 
@@ -45,181 +39,83 @@ static double log_spreads(const search *self, size_t input, double spreads)
     return log(spreads * lsm_axis_spread(&self->frame->input[input]));
 }
 
-static size_t design_rows(const lsm_summary *summary)
+static double strength_of(const search *self)
 {
-    return summary->tally->grain.form == LSM_AXES ? summary->rank : summary->nodes.rows;
+    return exp(self->at[self->inputs]) * self->design.summary->rows;
 }
 
-static void centre(const lsm_summary *summary, lsm_matrix white)
+static lsm_design_move move_to(const search *self, size_t input, double at)
 {
-    for (size_t k = 0; k < white.columns; k++) {
-        double *column = lsm_column(white, k);
-        lsm_add_scaled(white.rows, -lsm_dot(white.rows, summary->one, column) / summary->weight,
-                       summary->one, column);
-    }
+    return (lsm_design_move){input, at >= self->upper[input] ? INFINITY : exp(at),
+                             exp(self->at[self->inputs])};
 }
 
-/* On the axes an input's features vary only at its own nodes, and centring removes the rest. */
-static lissom_status make_term(const lsm_job *job, const search *self, size_t input, double at,
-                               lsm_pool *pool, lsm_matrix *white)
-{
-    lissom_status status = LISSOM_OK;
-    const lsm_summary *summary = self->summary;
-    const bool on_axes = summary->tally->grain.form == LSM_AXES;
-    const lsm_cut *cut = on_axes ? lsm_axes_cut(&summary->tally->axes, input) : NULL;
-    const size_t first = on_axes ? (size_t)cut->first * LSM_ORDER : 0;
-    const size_t count = on_axes ? (size_t)cut->count * LSM_ORDER : summary->nodes.rows;
-    const double bandwidth = exp(at), strength = exp(self->at[self->inputs]) * summary->rows;
-    lsm_basis basis = {0};
-
-    *white = (lsm_matrix){.rows = design_rows(summary)};
-    if (at >= self->upper[input]) {
-        return LISSOM_OK;
-    }
-    LSM_TRY(lsm_basis_build(job, lsm_kernel_find(self->tuning->spec->kernel), &bandwidth,
-                            lsm_block(summary->nodes, first, input, count, 1),
-                            lsm_clamp(2e-3 / strength, LSM_RESOLUTION, 1e-4), MAX_TERM_RANK,
-                            &basis));
-    *white = lsm_matrix_new(pool, white->rows, basis.rank);
-    LSM_TRY(lsm_pool_check(pool, job));
-    if (on_axes) {
-        lsm_multiply(job, 1, lsm_block(summary->blocks, 0, first, white->rows, count), LSM_AS_IS,
-                     basis.at_candidates, LSM_AS_IS, 0, *white);
-    } else {
-        lsm_copy(basis.at_candidates, *white);
-        LSM_TRY(lsm_summary_whiten(job, summary, LSM_AS_IS, 0, *white));
-    }
-    centre(summary, *white);
-out:
-    lsm_basis_free(&basis);
-    return status;
-}
-
-/* The score from the lower triangle of the products of [features, response], which is lost. */
-static lissom_status score_gram(const lsm_job *job, const search *self, lsm_matrix gram,
-                                double log_gamma, double *score)
-{
-    lissom_status status = LISSOM_OK;
-    const size_t rank = gram.rows - 1;
-    const double gamma = exp(log_gamma);
-    const double squares = LSM_AT(gram, rank, rank) + self->summary->leftover;
-    const lsm_matrix factor = lsm_block(gram, 0, 0, rank, rank);
-    const bool needs_df = 2 * (double)(rank + 1) > self->summary->rows;
-    lsm_fit fit = {.summary = self->summary, .setting.gamma = gamma, .df = 1};
-    lsm_pool pool = {0};
-    const lsm_matrix target = lsm_matrix_new(&pool, rank, 1);
-    const lsm_matrix inverse = lsm_matrix_new(&pool, needs_df ? rank : 0, needs_df ? rank : 0);
-
-    *score = INFINITY;
-    LSM_TRY(lsm_pool_check(&pool, job));
-    for (size_t k = 0; k < rank; k++) {
-        LSM_AT(gram, k, k) += 1 / gamma;
-        target.values[k] = LSM_AT(gram, rank, k);
-    }
-    if (rank > 0) {
-        if (!lsm_cholesky(job, factor)) {
-            goto out;
-        }
-        lsm_solve_left(job, factor, LSM_AS_IS, target);
-    }
-    if (inverse.rows > 0) {
-        lsm_cholesky_inverse(job, factor, inverse);
-    }
-    for (size_t k = 0; k < rank; k++) {
-        fit.log_det += log(gamma * lsm_square(LSM_AT(factor, k, k)));
-        fit.df += needs_df ? 1 - LSM_AT(inverse, k, k) / gamma : 0;
-    }
-    fit.penalised =
-        fmax(LSM_RESOLUTION * squares, squares - lsm_dot(rank, target.values, target.values));
-    LSM_TRY(lsm_score(job, &(lsm_scoring){.criterion = &lsm_reml}, &fit, score));
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-static lissom_status try_gamma(const lsm_job *job, const search *self, double at, double *score)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    const lsm_matrix gram = lsm_matrix_new(&pool, self->gram.rows, self->gram.rows);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    lsm_copy(self->gram, gram);
-    LSM_TRY(score_gram(job, self, gram, at, score));
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-/* The score with one parameter moved. A new term comes first, and the old one is left out. */
+/* The score with one parameter moved. */
 static lissom_status try_move(const lsm_job *job, const search *self, size_t parameter, double at,
                               double *score)
 {
-    if (parameter == self->inputs) {
-        return try_gamma(job, self, at, score);
-    }
-    lissom_status status = LISSOM_OK;
-    const size_t before = self->first[parameter], end = self->first[parameter + 1];
-    const size_t after = self->gram.rows - end;
-    lsm_pool pool = {0};
-    lsm_matrix term;
-
-    LSM_TRY(make_term(job, self, parameter, at, &pool, &term));
-    const size_t own = term.columns, rest = own + before;
-    const lsm_matrix gram = lsm_matrix_new(&pool, rest + after, rest + after);
-    LSM_TRY(lsm_pool_check(&pool, job));
-    if (own > 0) {
-        lsm_add_square(job, 1, term, LSM_TRANSPOSED, lsm_block(gram, 0, 0, own, own));
-        lsm_multiply(job, 1, lsm_columns(self->design, 0, before), LSM_TRANSPOSED, term, LSM_AS_IS,
-                     0, lsm_block(gram, own, 0, before, own));
-        lsm_multiply(job, 1, lsm_columns(self->design, end, after), LSM_TRANSPOSED, term, LSM_AS_IS,
-                     0, lsm_block(gram, rest, 0, after, own));
-    }
-    lsm_copy(lsm_block(self->gram, 0, 0, before, before),
-             lsm_block(gram, own, own, before, before));
-    lsm_copy(lsm_block(self->gram, end, 0, after, before),
-             lsm_block(gram, rest, own, after, before));
-    lsm_copy(lsm_block(self->gram, end, end, after, after),
-             lsm_block(gram, rest, rest, after, after));
-    LSM_TRY(score_gram(job, self, gram, self->at[self->inputs], score));
-out:
-    lsm_pool_free(&pool);
-    return status;
+    return parameter == self->inputs
+               ? lsm_design_score(job, &self->design, exp(at), score)
+               : lsm_design_try(job, &self->design, move_to(self, parameter, at), INFINITY, score);
 }
 
 /* Build and score the model at self->at. Only the terms from `from` up to `to` have changed. */
 static lissom_status rebuild(const lsm_job *job, search *self, size_t from, size_t to)
 {
     lissom_status status = LISSOM_OK;
-    const size_t rows = design_rows(self->summary);
-    lsm_pool old = self->pool;
-    lsm_matrix terms[LISSOM_MAX_INPUTS] = {{0}};
-    size_t rank = 0;
+    lsm_design_move moves[LISSOM_MAX_INPUTS];
 
-    self->pool = (lsm_pool){0};
+    for (size_t j = from; j < to; j++) {
+        moves[j - from] = move_to(self, j, self->at[j]);
+    }
     LSM_TRY(lsm_job_report(job, "tuning"));
-    for (size_t j = 0; j < self->inputs; j++) {
-        if (j >= from && j < to) {
-            LSM_TRY(make_term(job, self, j, self->at[j], &old, &terms[j]));
-        } else {
-            terms[j] =
-                lsm_columns(self->design, self->first[j], self->first[j + 1] - self->first[j]);
-        }
-        rank += terms[j].columns;
-    }
-    self->design = lsm_matrix_new(&self->pool, rows, rank + 1);
-    self->gram = lsm_matrix_new(&self->pool, rank + 1, rank + 1);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    for (size_t j = 0; j < self->inputs; j++) {
-        lsm_copy(terms[j], lsm_columns(self->design, self->first[j], terms[j].columns));
-        self->first[j + 1] = self->first[j] + terms[j].columns;
-    }
-    memcpy(lsm_column(self->design, rank), self->summary->response, rows * sizeof(double));
-    centre(self->summary, lsm_columns(self->design, rank, 1));
-    lsm_add_square(job, 1, self->design, LSM_TRANSPOSED, self->gram);
-    LSM_TRY(try_gamma(job, self, self->at[self->inputs], &self->score));
+    LSM_TRY(lsm_design_change(job, &self->design, to - from, moves));
+    LSM_TRY(try_move(job, self, self->inputs, self->at[self->inputs], &self->score));
 out:
-    lsm_pool_free(&old);
+    return status;
+}
+
+typedef struct scan {
+    const search *search;
+    size_t input, count;
+    double spreads; /* of the next trial */
+    lsm_trial trials[MAX_TRIALS];
+} scan;
+
+static const lsm_trial *last_trial(const scan *self)
+{
+    return &self->trials[self->count - 1];
+}
+
+/* Add a narrower trial, if there is room for one. */
+static bool extend(scan *self)
+{
+    const double lowest = self->search->lower[self->input];
+    if (last_trial(self)->at <= lowest || self->count == MAX_TRIALS) {
+        return false;
+    }
+    self->trials[self->count++].at =
+        fmax(lowest, log_spreads(self->search, self->input, self->spreads));
+    self->spreads /= self->spreads > 16 ? 4 : 2;
+    return true;
+}
+
+/* The narrowest cost most, so they are counted from the last. */
+static lissom_status judge_trial(const lsm_job *job, void *context, size_t from_last)
+{
+    scan *self = context;
+    const search *whole = self->search;
+    const size_t input = self->input;
+    const double leap = fmin(whole->at[input] - 1, log_spreads(whole, input, 0.7));
+    lsm_trial *trial = &self->trials[self->count - 1 - from_last];
+    /* A flat term wins a tie. */
+    const double handicap = trial->at >= whole->upper[input] ? -SETTLED
+                            : trial->at < leap               ? LEAP_GAIN
+                                                             : 0;
+    const lissom_status status =
+        lsm_design_try(job, &whole->design, move_to(whole, input, trial->at),
+                       whole->score - handicap, &trial->value);
+    trial->value += handicap;
     return status;
 }
 
@@ -227,24 +123,25 @@ out:
 static lissom_status scan_input(const lsm_job *job, search *self, size_t input)
 {
     lissom_status status = LISSOM_OK;
-    const double strength = exp(self->at[self->inputs]) * self->summary->rows;
-    const double always = log_spreads(self, input, fmax(ALWAYS_SCANNED, 12 / self->summary->rows));
-    const double leap = fmin(self->at[input] - 1, log_spreads(self, input, 0.7));
-    double spreads = exp2(ceil(log2(fmax(strength, 4)) / 2)), last = INFINITY;
-    lsm_trial best = {self->at[input], self->score}, trial = {self->upper[input], 0};
+    const double always =
+        log_spreads(self, input, fmax(ALWAYS_SCANNED, 12 / self->design.summary->rows));
+    scan own = {.search = self,
+                .input = input,
+                .count = 1,
+                .spreads = exp2(ceil(log2(fmax(strength_of(self), 4)) / 2)),
+                .trials = {{.at = self->upper[input]}}};
+    lsm_trial best = {self->at[input], self->score};
 
-    while (true) {
-        LSM_TRY(try_move(job, self, input, trial.at, &trial.value));
-        /* A flat term wins a tie. */
-        trial.value += trial.at >= self->upper[input] ? -SETTLED : trial.at < leap ? LEAP_GAIN : 0;
-        best = trial.value < best.value - LSM_SLIGHT_GAIN ? trial : best;
-        if (trial.at <= self->lower[input] ||
-            (trial.at < always + 0.1 && !(trial.value < last - LEAP_GAIN))) {
-            break;
-        }
-        last = trial.value;
-        trial.at = fmax(self->lower[input], log_spreads(self, input, spreads));
-        spreads /= spreads > 16 ? 4 : 2;
+    for (bool more = true; more;) {
+        more = last_trial(&own)->at >= always + 0.1 && extend(&own);
+    }
+    LSM_TRY(lsm_job_for(job, own.count, judge_trial, &own));
+    while (own.count > 1 && last_trial(&own)->value < last_trial(&own)[-1].value - LEAP_GAIN &&
+           extend(&own)) {
+        LSM_TRY(judge_trial(job, &own, 0));
+    }
+    for (size_t k = 0; k < own.count; k++) {
+        best = own.trials[k].value < best.value - LSM_SLIGHT_GAIN ? own.trials[k] : best;
     }
     if (best.at != self->at[input]) {
         self->at[input] = best.at;
@@ -266,7 +163,7 @@ static lissom_status walk_gamma(const lsm_job *job, search *self)
     for (int way = -1; way <= 1; way += 2) {
         while (self->at[last] + way >= self->lower[last] && self->at[last] + way <= highest) {
             double score;
-            LSM_TRY(try_gamma(job, self, self->at[last] + way, &score));
+            LSM_TRY(try_move(job, self, last, self->at[last] + way, &score));
             if (!(score < self->score - NEW_BASIN)) {
                 break;
             }
@@ -316,7 +213,7 @@ static lissom_status gradient_at(const lsm_job *job, void *context, const double
 
 static bool can_refine(const search *self)
 {
-    const lsm_tally *tally = self->summary->tally;
+    const lsm_tally *tally = self->design.summary->tally;
     return tally->grain.form == LSM_AXES && !lsm_axes_fall_short(&tally->axes);
 }
 
@@ -325,7 +222,7 @@ static bool is_cramped(const search *self)
 {
     bool cramped = false;
     for (size_t j = 0; can_refine(self) && j < self->inputs; j++) {
-        const double level = lsm_axes_cut(&self->summary->tally->axes, j)->level;
+        const double level = lsm_axes_cut(&self->design.summary->tally->axes, j)->level;
         cramped |= exp(self->at[j]) < 3 * NARROWEST_SHARE * exp2(-level);
     }
     return cramped;
@@ -361,9 +258,13 @@ static lissom_status summarise(const lsm_job *job, search *self, const double *w
                                const double *narrowest)
 {
     lissom_status status = LISSOM_OK;
-    LSM_TRY(lsm_store_axes(job, self->tuning->scoring.store, width, &self->summary));
+    const lsm_summary *summary = NULL;
+
+    lsm_design_free(&self->design);
+    LSM_TRY(lsm_store_axes(job, self->tuning->scoring.store, width, &summary));
+    LSM_TRY(lsm_design_start(job, summary, &self->design));
     for (size_t j = 0; j < self->inputs; j++) {
-        const lsm_tally *tally = self->summary->tally;
+        const lsm_tally *tally = self->design.summary->tally;
         const double finest = tally->grain.form == LSM_AXES
                                   ? NARROWEST_SHARE * exp2(-lsm_axes_cut(&tally->axes, j)->level)
                                   : 0;
@@ -378,8 +279,7 @@ out:
 /* Narrow the widths that the bandwidths have outgrown. Gives whether there were any. */
 static bool refine(const search *self, double *width)
 {
-    const double share = lsm_lssvm_cell_share(
-        &lsm_gauss, 1, exp(self->at[self->inputs]) * self->summary->rows, LSM_FOR_TUNING);
+    const double share = lsm_lssvm_cell_share(&lsm_gauss, 1, strength_of(self), LSM_FOR_TUNING);
     bool refined = false;
     for (size_t j = 0; j < self->inputs; j++) {
         while (width[j] > share * exp(self->at[j])) {
@@ -419,6 +319,6 @@ lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
     }
     setting->gamma = tuning->tune_gamma ? exp(self.at[inputs]) : setting->gamma;
 out:
-    lsm_pool_free(&self.pool);
+    lsm_design_free(&self.design);
     return status;
 }
