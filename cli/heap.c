@@ -32,3 +32,10 @@ void heap_prepare(void)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     start_on_a_huge_page();
 }
+
+void heap_be_frugal(void)
+{
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 18);
+    malloc_trim(0);
+}

@@ -31,6 +31,9 @@ LISSOM_API lissom_status lissom_tally_add(lissom_tally *tally, const lissom_data
                                           size_t first_row, const lissom_options *options,
                                           lissom_error *error);
 
+/** About how many bytes its sums take now, for a caller that fills several at once. */
+LISSOM_API size_t lissom_tally_memory(const lissom_tally *tally);
+
 /** Serialise. Release the bytes with lissom_bytes_free. */
 LISSOM_API lissom_status lissom_tally_write(const lissom_tally *tally, void **bytes, size_t *size,
                                             lissom_error *error);
@@ -53,7 +56,8 @@ typedef lissom_status (*lissom_ask)(void *context, const void *question, size_t 
 
 /**
  * lissom_fit, by asking. `columns` has no rows: it gives the names, the times, and whether there
- * are weights. `rows` counts all, dropped ones too.
+ * are weights. `rows` counts all, dropped ones too. Its own work takes at most four threads, which
+ * bounds the memory.
  */
 LISSOM_API lissom_status lissom_fit_tallies(const lissom_data *columns, size_t rows, lissom_ask ask,
                                             void *context, const lissom_options *options,

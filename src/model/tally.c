@@ -8,6 +8,9 @@
 
 static const char QUESTION[] = "question", TALLY[] = "tally";
 
+/* Between the rounds each thread holds a candidate fit, of up to some megabytes. */
+enum { MOST_FITTING_THREADS = 4 };
+
 /* Which rows are in. The marks of stretches that tile the whole add up to the whole's mark. */
 typedef struct coverage {
     uint64_t rows, mark;
@@ -98,6 +101,19 @@ lissom_status lissom_tally_add(lissom_tally *tally, const lissom_data *rows, siz
     tally->covered.mark += mark_of(first_row, rows->rows);
 out:
     return lsm_call_end(&call, status);
+}
+
+size_t lissom_tally_memory(const lissom_tally *tally)
+{
+    const lsm_answer *answer = &tally->answer;
+    const lsm_list *lists[] = {&answer->index.keys, &answer->records, &answer->cells,
+                               &answer->work[0], &answer->work[1]};
+    size_t bytes =
+        answer->size * sizeof *answer->sums + (sizeof *answer->index.slots << answer->index.bits);
+    for (size_t k = 0; k < sizeof lists / sizeof(lsm_list *); k++) {
+        bytes += lists[k]->capacity * lists[k]->size;
+    }
+    return bytes;
 }
 
 static lissom_status archive_tally(lsm_archive *archive, const lissom_tally *self,
@@ -220,14 +236,17 @@ lissom_status lissom_fit_tallies(const lissom_data *columns, size_t rows, lissom
 {
     lissom_status status = LISSOM_OK;
     caller self = {{.ask = ask_caller}, ask, context, PTHREAD_MUTEX_INITIALIZER};
+    lsm_call call = lsm_call_begin(options, error);
+    lissom_options own = *call.options;
     lissom_data data = *columns;
 
+    own.threads = (double)lsm_min(call.job.threads, MOST_FITTING_THREADS);
     *model = NULL;
     data.rows = rows;
     data.stream = &self.stream;
     LSM_TRY(lissom_tallies_serve(columns, options, error));
-    LSM_TRY(lissom_fit(&data, options, model, error));
+    LSM_TRY(lissom_fit(&data, &own, model, error));
 out:
     lsm_answer_free(&self.stream.glimpse);
-    return status;
+    return lsm_model_deliver(model, lsm_call_end(&call, status));
 }

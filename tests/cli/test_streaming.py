@@ -161,3 +161,13 @@ def test_a_table_larger_than_the_address_space(lissom):
 
     assert "30000000 rows used" in run(status=0).stdout
     assert "needs all rows in memory" in run("--tune", "cv", status=1).stderr
+
+
+def test_threads_that_wait_for_room_give_the_same_bits(lissom):
+    """Each stretch leaves its rows in narrow bins of their own, some megabytes of them."""
+    x, y = noisy(1_000_000)
+    table = write({"x": (x * 1e6).astype(int), "y": (y * 100).astype(int)})
+    words = ("--smoother", "nadaraya-watson", "--kernel", "epanechnikov", "--bandwidth", "300")
+    words += ("--interval", "none", "--curve", "-", *SPOOLED)
+    few, many = (lissom("fit", table, *words, "--threads", count).stdout for count in ("2", "32"))
+    assert few == many
