@@ -6,6 +6,7 @@
 #include "plot/png/encode.h"
 
 #include "base/job.h"
+#include "base/vector.h"
 #include "plot/png/libraries.h"
 
 #include <endian.h>
@@ -50,29 +51,19 @@ static void write_chunk(FILE *file, const char *type, const uint8_t *data, size_
     fwrite(check, 1, sizeof check, file);
 }
 
-/* Byte by byte, with no borrow between them. */
-static uint32_t subtract(uint32_t a, uint32_t b)
-{
-    const uint32_t tops = 0x80808080U;
-    return ((a | tops) - (b & ~tops)) ^ ((a ^ ~b) & tops);
-}
-
-/* Flat colours pack best as they are, and gradients as differences. Writes one byte too many. */
-static void filter_row(const raster *image, size_t row, uint8_t *bytes)
+/* Flat colours pack best as they are, and gradients as differences from the row above. */
+LSM_VECTORISED static void filter_row(const raster *image, size_t row, uint8_t *restrict bytes)
 {
     const size_t width = image->width;
-    const uint32_t *pixels = image->pixels + row * width;
-    if (image->has_gradients && row > 0) {
-        const uint32_t *above = pixels - width;
-        bytes[0] = FILTER_UP;
-        for (size_t i = 0; i < width; i++) {
-            put_number(bytes + 1 + 3 * i, subtract(pixels[i], above[i]) << 8U);
-        }
-    } else {
-        bytes[0] = FILTER_NONE;
-        for (size_t i = 0; i < width; i++) {
-            put_number(bytes + 1 + 3 * i, pixels[i] << 8U);
-        }
+    const bool differs = image->has_gradients && row > 0;
+    const uint32_t *pixels = image->pixels + row * width, *above = pixels - (differs ? width : 0);
+    const uint32_t mask = differs ? UINT32_MAX : 0;
+    *bytes++ = differs ? FILTER_UP : FILTER_NONE;
+    for (size_t i = 0; i < width; i++) {
+        const uint32_t own = pixels[i], other = above[i] & mask;
+        bytes[3 * i] = (uint8_t)((own >> 16U) - (other >> 16U));
+        bytes[3 * i + 1] = (uint8_t)((own >> 8U) - (other >> 8U));
+        bytes[3 * i + 2] = (uint8_t)(own - other);
     }
 }
 
@@ -82,7 +73,7 @@ static void compress_strip(void *context, size_t index)
     const size_t first = index * STRIP_ROWS, rows = lsm_min(STRIP_ROWS, image->height - first);
     const size_t row_bytes = 1 + 3 * image->width, plain = rows * row_bytes;
     const size_t room = compressBound(plain);
-    compressor *self = malloc(sizeof *self + plain + 1 + room);
+    compressor *self = malloc(sizeof *self + plain + room);
     if (!self) {
         return;
     }
@@ -90,7 +81,7 @@ static void compress_strip(void *context, size_t index)
         filter_row(image, first + k, self->rows + k * row_bytes);
     }
     struct isal_zstream *stream = &self->stream;
-    uint8_t *packed = self->rows + plain + 1;
+    uint8_t *packed = self->rows + plain;
     memset(stream, 0, sizeof *stream); /* ISA-L reads a field that it does not set. */
     libraries.isal_deflate_stateless_init(stream);
     stream->level = 2;
