@@ -77,6 +77,12 @@ def test_gnuplot_paints_what_is_not_understood(lissom, data, edit):
     assert is_by_gnuplot("a.png")
 
 
+def test_gnuplot_paints_when_a_library_does_not_open(lissom, data, tmp_path):
+    Path("libisal.so.2").touch()
+    lissom("fit", data, "--plot", "a.png", env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)})
+    assert is_by_gnuplot("a.png")
+
+
 def test_the_bytes_do_not_depend_on_the_threads(lissom, data):
     for threads in "13":
         lissom("fit", data, "--threads", threads, "--plot", f"{threads}.png")
