@@ -3,6 +3,7 @@
 #include "model/format.h"
 #include "model/groups/groups.h"
 #include "model/model.h"
+#include "model/packed.h"
 #include "model/times.h"
 
 #include <errno.h>
@@ -142,6 +143,31 @@ out:
     return status;
 }
 
+static lissom_status read_sums(const lsm_job *job, const json_t *root, const char *key,
+                               lsm_list *sums, lsm_spec *spec)
+{
+    const json_t *json = json_object_get(root, key);
+    spec->sums = json != NULL ? sums : NULL;
+    return json != NULL ? lsm_packed_read(job, json, key, sums) : LISSOM_OK;
+}
+
+static lissom_status solve(const lsm_job *job, const json_t *root, lissom_model *self)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_list sums = {.size = sizeof(double)}, pilot_sums = sums;
+
+    LSM_TRY(read_sums(job, root, "sums", &sums, &self->spec));
+    LSM_TRY(read_sums(job, root, "pilot_sums", &pilot_sums, &self->pilot.spec));
+    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, lsm_model_accuracy(self),
+                          &self->fit));
+    LSM_TRY(lsm_model_complete(job, self));
+out:
+    self->spec.sums = self->pilot.spec.sums = NULL;
+    free(sums.items);
+    free(pilot_sums.items);
+    return status;
+}
+
 static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options *options,
                                 lsm_depth depth, lissom_model *self)
 {
@@ -170,9 +196,7 @@ static lissom_status read_model(lsm_job *job, json_t *root, const lissom_options
         LSM_TRY(lsm_tallies_read(job, json_object_get(root, "working_tallies"), &self->frame,
                                  &self->working));
     }
-    LSM_TRY(lsm_fit_solve(job, &self->spec, self->store, &self->setting, lsm_model_accuracy(self),
-                          &self->fit));
-    LSM_TRY(lsm_model_complete(job, self));
+    LSM_TRY(solve(job, root, self));
 out:
     /* A plug-in can fail for reasons of its own, which it has given. */
     return status == LISSOM_ERROR_NUMERIC && !lsm_plugin_is_given(&options->plugin)

@@ -45,7 +45,7 @@ json_t *lsm_packed_json(size_t count, const double *values)
     return json;
 }
 
-size_t lsm_packed_count(const json_t *json)
+static size_t count_of(const json_t *json)
 {
     return json_is_string(json) ? json_string_length(json) / 4 * 3 / sizeof(double)
                                 : json_array_size(json);
@@ -79,7 +79,7 @@ static bool decode(const char *text, size_t count, double *values)
     return seen < 64 && strspn(text + digits, "=") == padding_of(count);
 }
 
-bool lsm_packed_read(const json_t *json, size_t count, double *values)
+static bool read_numbers(const json_t *json, size_t count, double *values)
 {
     if (!json_is_string(json)) {
         return lsm_json_read_numbers(json, count, values);
@@ -90,4 +90,14 @@ bool lsm_packed_read(const json_t *json, size_t count, double *values)
         valid = isfinite(values[i]);
     }
     return valid;
+}
+
+lissom_status lsm_packed_read(const lsm_job *job, const json_t *json, const char *part,
+                              lsm_list *list)
+{
+    const size_t width = list->size / sizeof(double), count = count_of(json) / width;
+    if (lsm_list_extend(list, count) == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    return read_numbers(json, count * width, list->items) ? LISSOM_OK : lsm_json_damaged(job, part);
 }

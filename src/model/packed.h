@@ -7,8 +7,11 @@
 /* NULL if memory runs out. */
 json_t *lsm_packed_json(size_t count, const double *values);
 
-/* These two also take a plain list. Reading is false unless there are `count` finite numbers. */
-size_t lsm_packed_count(const json_t *json);
-bool lsm_packed_read(const json_t *json, size_t count, double *values);
+/*
+ * Fill an empty list whose items are made of doubles, from a packed or a plain one. Unless those
+ * are whole items of finite numbers, the model's `part` is refused.
+ */
+lissom_status lsm_packed_read(const lsm_job *job, const json_t *json, const char *part,
+                              lsm_list *list);
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/document.h"
 #include "model/format.h"
 #include "model/groups/groups.h"
+#include "model/packed.h"
 #include "model/summary.h"
 
 static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t inputs)
@@ -8,6 +9,17 @@ static json_t *fit_json(const lsm_spec *spec, const lsm_setting *setting, size_t
     return json_pack("{ss ss si so sf}", "smoother", spec->smoother->name, "kernel", spec->kernel,
                      "degree", spec->degree, "bandwidth",
                      lsm_json_numbers(inputs, setting->bandwidth), "gamma", setting->gamma);
+}
+
+static json_t *add_sums(json_t *root, const char *key, const lsm_fit *fit)
+{
+    lsm_list sums = {.size = sizeof(double)};
+    const bool written = fit->methods->write_sums == NULL || fit->methods->write_sums(fit, &sums);
+    if (!written || sums.count > 0) {
+        root = lsm_json_set(root, key, written ? lsm_packed_json(sums.count, sums.items) : NULL);
+    }
+    free(sums.items);
+    return root;
 }
 
 static json_t *frame_json(const lsm_frame *frame)
@@ -45,7 +57,7 @@ static json_t *model_json(const lissom_model *model)
     if (model->plugin.smoother.name != NULL) {
         root = lsm_json_set(root, "plugin", json_string(model->plugin.smoother.name));
     }
-    return root;
+    return add_sums(add_sums(root, "sums", model->fit), "pilot_sums", model->pilot_fit);
 }
 
 lissom_status lsm_model_to_json(const lsm_job *job, const lissom_model *model, json_t **json)

@@ -79,14 +79,9 @@ json_t *lsm_tallies_json(const lsm_store *store)
     return tallies;
 }
 
-static lissom_status read_list(const lsm_job *job, const json_t *array, lsm_list *list)
+static lissom_status read_list(const lsm_job *job, const json_t *json, lsm_list *list)
 {
-    const size_t width = list->size / sizeof(double), count = lsm_packed_count(array) / width;
-    if (lsm_list_extend(list, count) == NULL) {
-        return lsm_fail_memory(job->error);
-    }
-    return lsm_packed_read(array, count * width, list->items) ? LISSOM_OK
-                                                              : lsm_json_damaged(job, "tallies");
+    return lsm_packed_read(job, json, "tallies", list);
 }
 
 static lissom_status read_rows(const lsm_job *job, const json_t *json, lsm_tally *tally)

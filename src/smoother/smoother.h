@@ -20,6 +20,7 @@ typedef struct lsm_spec {
     const char *kernel;
     int degree; /* of a local polynomial; negative if it was not given, or does not apply */
     const struct lsm_ensemble *ensemble; /* of an average */
+    const lsm_list *sums; /* while a saved model is opened: what its fit's `write_sums` gave */
 } lsm_spec;
 
 /* What is tuned. Gamma is 0 for a smoother that has none. */
@@ -101,6 +102,12 @@ typedef struct lsm_fit_methods {
 
     /* For one input: the posterior, over sigma^2, at a cost that is fixed. May be NULL. */
     void (*posterior)(const lsm_fit *self, const lsm_query *query, lsm_posterior *found);
+
+    /*
+     * Append doubles that spare a dear pass over the points when the fit is opened again, if they
+     * are worth their room. False for want of memory. May be NULL.
+     */
+    bool (*write_sums)(const lsm_fit *self, lsm_list *sums);
 
     /*
      * The functions in which `rows` are written; the context is the fit. NULL when rows are simply

@@ -112,8 +112,7 @@ static json_t *changed(unsigned *state, json_t *json);
 /* A group's model or a packed list is changed inside; any other string is a word. */
 static json_t *other_string(unsigned *state, const json_t *json)
 {
-    const size_t count = lsm_packed_count(json);
-    double *values = calloc(count + 1, sizeof *values);
+    lsm_list values = {.size = sizeof(double)};
     json_t *inner = NULL, *other = NULL;
     char *text = NULL;
 
@@ -122,17 +121,17 @@ static json_t *other_string(unsigned *state, const json_t *json)
         json_object_del(inner, "checksum");
         lsm_document_write(&job, changed(state, inner), &text);
         other = json_string(text);
-    } else if (count > 0 && lsm_packed_read(json, count, values)) {
-        double *value = &values[draw(state, count)];
+    } else if (lsm_packed_read(&job, json, "", &values) == LISSOM_OK && values.count > 0) {
+        double *value = lsm_list_at(&values, draw(state, values.count));
         inner = json_real(*value);
         other = other_number(state, inner);
         *value = json_number_value(other);
         json_decref(other);
-        other = lsm_packed_json(count, values);
+        other = lsm_packed_json(values.count, values.items);
     }
     json_decref(inner);
     free(text);
-    free(values);
+    free(values.items);
     return other != NULL ? other : other_word(state);
 }
 

@@ -73,7 +73,8 @@ extern const lsm_smoother lsm_average;
 /* Its bandwidth and its gamma multiply those of all the members. */
 static inline lsm_recipe lsm_average_recipe(const lsm_ensemble *ensemble)
 {
-    return (lsm_recipe){{&lsm_average, "gauss", -1, ensemble}, {.bandwidth = {1}, .gamma = 1}};
+    return (lsm_recipe){{&lsm_average, "gauss", -1, ensemble, NULL},
+                        {.bandwidth = {1}, .gamma = 1}};
 }
 
 #endif

@@ -286,6 +286,7 @@ static const lsm_fit_methods methods = {.close = close_fit,
                                         .finish = finish,
                                         .evaluate = evaluate,
                                         .variance = posterior_variance,
+                                        .write_sums = lsm_fixed_write_sums,
                                         .span = span};
 
 /* Take the products of [features, 1, response] about their means. */
@@ -306,9 +307,34 @@ static void centre(lsm_fixed *self, lsm_matrix products)
     self->gram = lsm_block(products, 0, 0, rank, rank);
 }
 
+/* Draw the basis, and make the one pass over the rows. */
+static lissom_status gather_sums(const lsm_job *job, const lsm_kernel *kernel, size_t max_rank,
+                                 lsm_fixed *self)
+{
+    lissom_status status = LISSOM_OK;
+    const lsm_summary *summary = self->fit.summary;
+    const lsm_setting *setting = &self->fit.setting;
+    const lsm_matrix candidates =
+        lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
+
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_basis_draw(job, kernel, setting->bandwidth, candidates,
+                           SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
+
+    const size_t rank = self->fit.rank = self->basis.rank;
+    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
+    self->mean = LSM_NEW(&self->pool, double, rank);
+    self->target = LSM_NEW(&self->pool, double, rank);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_summary_gram(job, summary, (lsm_stage){features, self}, (lsm_stage){0}, products));
+    centre(self, products);
+out:
+    return status;
+}
+
 lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
                                    const lsm_summary *summary, const lsm_setting *setting,
-                                   size_t max_rank, lsm_fit **fit)
+                                   size_t max_rank, const lsm_list *sums, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
     lsm_fixed *self = LSM_NEW_OWNER(lsm_fixed);
@@ -319,23 +345,16 @@ lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
     }
     self->fit = (lsm_fit){
         .methods = &methods, .summary = summary, .setting = *setting, .approximate = true};
-    const lsm_matrix candidates =
-        lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_basis_draw(job, kernel, self->fit.setting.bandwidth, candidates,
-                           SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
+    self->basis = (lsm_basis){.kernel = kernel, .bandwidth = self->fit.setting.bandwidth};
+    LSM_TRY(sums != NULL ? lsm_fixed_read_sums(job, sums, self)
+                         : gather_sums(job, kernel, max_rank, self));
 
     const size_t rank = self->fit.rank = self->basis.rank;
-    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
     self->factor = lsm_matrix_new(&self->pool, rank, rank);
     self->root = lsm_matrix_new(&self->pool, rank, rank);
-    self->mean = LSM_NEW(&self->pool, double, rank);
-    self->target = LSM_NEW(&self->pool, double, rank);
     self->coefficients = LSM_NEW(&self->pool, double, rank);
     self->alpha = LSM_NEW(&self->pool, double, rank);
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_summary_gram(job, summary, (lsm_stage){features, self}, (lsm_stage){0}, products));
-    centre(self, products);
     LSM_TRY(solve(job, self, setting->gamma));
 out:
     return status;

@@ -27,6 +27,10 @@ typedef struct lsm_fixed {
     double intercept;
 } lsm_fixed;
 
+/* The basis and the sums over the rows, as docs/model-format.md lays them out. */
+bool lsm_fixed_write_sums(const lsm_fit *fit, lsm_list *sums);
+lissom_status lsm_fixed_read_sums(const lsm_job *job, const lsm_list *sums, lsm_fixed *self);
+
 lissom_status lsm_fixed_derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out);
 
 #endif

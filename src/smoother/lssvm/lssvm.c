@@ -201,12 +201,12 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     }
     if (exact != NULL && lsm_lssvm_is_scattered(spec, store)) {
         bool low = false;
-        if (accuracy == LSM_EXACT && !kernel->rough) {
+        if (accuracy == LSM_EXACT && !kernel->rough && spec->sums == NULL) {
             LSM_TRY(has_low_rank(job, kernel, exact, setting, &low));
         }
         if (!low) {
             return lsm_lssvm_open_fixed(job, kernel, exact, setting,
-                                        affordable_rank(exact->points, accuracy), fit);
+                                        affordable_rank(exact->points, accuracy), spec->sums, fit);
         }
     }
     /* What the factor leaves out counts in proportion to the strength of the signal. */

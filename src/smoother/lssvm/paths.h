@@ -42,11 +42,11 @@ lissom_status lsm_lssvm_open_dense(const lsm_job *job, const lsm_kernel *kernel,
 
 /*
  * Fixed-size LS-SVM on an exact summary: ridge regression on as many drawn landmarks as the signal
- * needs, up to `max_rank`. Cost: points x rank^2.
+ * needs, up to `max_rank`. Cost: points x rank^2, or rank^3 from saved `sums`, which may be NULL.
  */
 lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
                                    const lsm_summary *summary, const lsm_setting *setting,
-                                   size_t max_rank, lsm_fit **fit);
+                                   size_t max_rank, const lsm_list *sums, lsm_fit **fit);
 
 /* Whether fits opened for tuning have the derivatives of REML. */
 bool lsm_lssvm_has_derivatives(const lsm_spec *spec, const lsm_store *store);
