@@ -204,7 +204,12 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, which `lissom.load` and every other front end open."""
-        Path(path).write_bytes(self._fitted().save() + b"\n")
+        text = self._fitted().save() + b"\n"
+        # Emptying a file first waits until the disk has taken what was last written to it.
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(text)
+            if os.fstat(file.fileno()).st_size > len(text):
+                file.truncate()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the model, and not the rows."""

@@ -61,3 +61,9 @@ def test_its_exception_reaches_the_caller(sample, error, by):
 def test_a_wrong_shape_is_refused(sample):
     with pytest.raises(ValueError, match=r"returned shape \(120,\)"):
         lissom.Smoother(lambda design, at: design.weights).fit(*sample)
+
+
+def test_groups_are_pickled_with_it(sample):
+    x, y = sample
+    model = lissom.Smoother(kernel_mean, bandwidth=1, by="half").fit({"x": x, "half": x > 5}, y)
+    assert_equal(pickle.loads(pickle.dumps(model)).band(), model.band())

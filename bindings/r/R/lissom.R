@@ -50,6 +50,12 @@ warn_of_failures <- function(object) {
 
 lissom_save <- function(object, file) {
   check_model(object)
+  # Emptying a file first waits until the disk has taken what was last written to it.
+  size <- if (is.character(file) && length(file) == 1) file.size(file)
+  if (isTRUE(size > 0 && size <= nchar(object$saved, "bytes"))) {
+    file <- file(file, "r+b", raw = TRUE)
+    on.exit(close(file))
+  }
   writeLines(object$saved, file, sep = "", useBytes = TRUE)
   invisible(object)
 }

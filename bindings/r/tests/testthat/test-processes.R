@@ -71,3 +71,13 @@ test_that("a terminal shows a bar that Ctrl-C erases, but not while a document i
   expect_null(attr(screen, "status"))
   expect_identical(screen[1], "knitted")
 })
+
+test_that("saving replaces a file of any length", {
+  model <- lissom(y ~ x, wave())
+  file <- tempfile()
+  for (before in c(0, 10, 1e6)) {
+    writeBin(raw(before), file)
+    lissom_save(model, file)
+    expect_identical(readBin(file, "raw", 2e6), charToRaw(model$saved))
+  }
+})
