@@ -22,16 +22,21 @@ void lsm_index_free(lsm_index *self);
 /* Number a key that is not yet there. Gives LSM_ABSENT when memory runs out. */
 size_t lsm_index_add(lsm_index *self, const double *key);
 
-/* Keys are compared by their bits, so -0.0 must not occur. */
-static inline size_t lsm_index_home(const lsm_index *self, size_t width, const double *key)
+/* Its leading bits are the best mixed. Keys are compared by their bits, so -0.0 must not occur. */
+static inline uint64_t lsm_hash(size_t width, const double *key, size_t stride)
 {
     uint64_t hash = 0;
     for (size_t j = 0; j < width; j++) {
         uint64_t bits;
-        memcpy(&bits, &key[j], sizeof bits);
+        memcpy(&bits, &key[j * stride], sizeof bits);
         hash = (hash ^ bits ^ ((hash ^ bits) >> 32)) * 0x9E3779B97F4A7C15U;
     }
-    return hash >> (64 - self->bits);
+    return hash;
+}
+
+static inline size_t lsm_index_home(const lsm_index *self, size_t width, const double *key)
+{
+    return lsm_hash(width, key, 1) >> (64 - self->bits);
 }
 
 /* A key's number, or LSM_ABSENT. `width` is the index's own, passed so that it can be constant. */

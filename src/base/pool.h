@@ -53,4 +53,11 @@ static inline void *lsm_list_at(const lsm_list *self, size_t index)
     return (char *)self->items + index * self->size;
 }
 
+/* Append one item that the caller fills in whole; or NULL. It is for loops over rows. */
+static inline void *lsm_list_push(lsm_list *self)
+{
+    return self->count < self->capacity ? lsm_list_at(self, self->count++)
+                                        : lsm_list_extend(self, 1);
+}
+
 #endif

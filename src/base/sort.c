@@ -2,6 +2,7 @@
  * Quicksort and quickselect on a partition without branches, which on noisy data is several times
  * as fast as GSL's routines. A run of bad pivots hands the rest to its heap sort.
  */
+#include "base/index.h"
 #include "base/vector.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -86,4 +87,38 @@ double lsm_median(size_t count, double *x)
     const double *low = x + (count - 1) / 2, *high = x + count / 2;
     order(count, x, low, high + 1, 0);
     return low == high ? *low : (*low + *high) / 2;
+}
+
+void lsm_rough_order(size_t count, double *x)
+{
+    typedef union {
+        double value;
+        uint64_t bits;
+    } key;
+    uint64_t places = 1;
+
+    while (places < count) {
+        places = 2 * places + 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        /* Every key is a normal number, so that no processor takes two of them for the same. */
+        const key own = {x[i] > 1e-300 && x[i] < 1e300 ? x[i] : 1e-300};
+        x[i] = (key){.bits = (own.bits & ~places) | i}.value;
+    }
+    lsm_sort(count, x);
+    for (size_t i = 0; i < count; i++) {
+        x[i] = (double)(int64_t)((key){x[i]}.bits & places);
+    }
+}
+
+bool lsm_may_repeat(size_t count, const double *x, size_t times)
+{
+    enum { BITS = 8 };
+    size_t alike[1 << BITS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (++alike[lsm_hash(1, &(double){x[i] + 0.0}, 1) >> (64 - BITS)] > times) {
+            return true;
+        }
+    }
+    return false;
 }

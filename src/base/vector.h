@@ -3,6 +3,7 @@
 #define LISSOM_BASE_VECTOR_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
@@ -71,5 +72,14 @@ void lsm_fill(size_t count, double value, double *x);
 void lsm_sort(size_t count, double *x);
 double lsm_select(size_t count, double *x, size_t rank);
 double lsm_median(size_t count, double *x);
+
+/*
+ * Replace x, none of it negative, by the places that sort it by its leading bits: the last ones
+ * give way to the place. That is several times as fast as a sort of records.
+ */
+void lsm_rough_order(size_t count, double *x);
+
+/* False only if no value occurs more than `times` times. Cost: O(count). */
+bool lsm_may_repeat(size_t count, const double *x, size_t times);
 
 #endif

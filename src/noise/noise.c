@@ -60,6 +60,9 @@ static lissom_status look_at_rows(const lsm_job *job, lsm_inquiry *self)
         lsm_groups_cut(rows.rows, lsm_column(rows, j), &self->survey.groups[j]);
     }
     const size_t run = 2 + rows.rows / 12;
+    if (!lsm_may_repeat(rows.rows, y, run)) {
+        goto out;
+    }
     lsm_sort(rows.rows, y);
     for (size_t i = run; i < rows.rows; i++) {
         /* A code for a missing value repeats itself too, but far from the rest. */

@@ -78,17 +78,27 @@ double lsm_histogram_tilt(const lsm_histogram *self, int power)
     return sum / total;
 }
 
-double lsm_histogram_quantile(const lsm_histogram *self, double share)
+/* A place in the histogram, which only moves on. Starts as {0}. */
+typedef struct cursor {
+    size_t bin;
+    double before; /* the rows in the bins below */
+} cursor;
+
+static double value_at_rank(const lsm_histogram *self, double rank, cursor *at)
 {
-    double left = share * lsm_histogram_total(self);
-    for (size_t bin = 0; bin < 2 * (size_t)LSM_HALF_BINS; bin++) {
-        if (self->count[bin] > 0 && left <= self->count[bin]) {
-            return lower_edge(bin) +
-                   left / self->count[bin] * (lower_edge(bin + 1) - lower_edge(bin));
+    for (; at->bin < 2 * (size_t)LSM_HALF_BINS; at->before += self->count[at->bin++]) {
+        const double left = rank - at->before, count = self->count[at->bin];
+        if (count > 0 && left <= count) {
+            return lower_edge(at->bin) +
+                   left / count * (lower_edge(at->bin + 1) - lower_edge(at->bin));
         }
-        left -= self->count[bin];
     }
     return 0;
+}
+
+double lsm_histogram_quantile(const lsm_histogram *self, double share)
+{
+    return value_at_rank(self, share * lsm_histogram_total(self), &(cursor){0});
 }
 
 static double score_of(size_t k)
@@ -102,6 +112,7 @@ lsm_shape lsm_shape_from(const lsm_histogram *residuals)
     const size_t middle = LSM_SHAPE_POINTS / 2;
     double surprise = 0, seen = 0, gap[LSM_SHAPE_POINTS] = {0};
     size_t reach = 0;
+    cursor at = {0};
     lsm_shape self;
 
     /* Past the third row from an end, the sample says nothing. */
@@ -110,7 +121,7 @@ lsm_shape lsm_shape_from(const lsm_histogram *residuals)
     }
     for (size_t k = middle - reach; k <= middle + reach; k++) {
         const double z = score_of(k), share = erfc(-z * M_SQRT1_2) / 2;
-        gap[k] = lsm_histogram_quantile(residuals, 0.5 + (share - 0.5) * (rows + 1) / rows) - z;
+        gap[k] = value_at_rank(residuals, rows / 2 + (share - 0.5) * (rows + 1), &at) - z;
         surprise += lsm_square(gap[k]) * rows * exp(-z * z) / (2 * M_PI * share * (1 - share));
         seen += 1;
     }

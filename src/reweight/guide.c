@@ -5,7 +5,6 @@
 #include "sample/glimpse.h"
 
 #include <gsl/gsl_cdf.h>
-#include <gsl/gsl_sort_double.h>
 #include <string.h>
 
 enum { TRIAL_REACH = 5, END_REACH = 7, LONGEST_REACH = 25 };
@@ -52,6 +51,19 @@ static void follow_ends(size_t rows, const double *x, const double *y, lsm_guide
     }
 }
 
+/* In a sorted window, put one value in the place of another. No branch depends on the data. */
+static void slide(size_t count, double *window, double leaving, double entering)
+{
+    double before = -INFINITY;
+    for (size_t k = 0; k + 1 < count; k++) {
+        const double kept = window[k + (window[k] >= leaving)];
+        const double lesser = kept < entering ? kept : entering;
+        window[k] = before > lesser ? before : lesser;
+        before = kept;
+    }
+    window[count - 1] = before > entering ? before : entering;
+}
+
 /*
  * At each distinct x, the median of at least 2 reach + 1 rows around it. Tied rows come in
  * together, having no order; near an end the window is longer, so that outliers there are
@@ -61,6 +73,8 @@ static void run_median(size_t rows, const double *x, const double *y, size_t rea
                        lsm_guide *self)
 {
     const size_t end_reach = lsm_max(reach, lsm_min(END_REACH, rows / 20));
+    size_t last_low = 0, last_high = 0;
+
     self->count = 0;
     for (size_t start = 0, end; start < rows; start = end) {
         for (end = start + 1; end < rows && x[end] == x[start];) {
@@ -76,11 +90,27 @@ static void run_median(size_t rows, const double *x, const double *y, size_t rea
         while (high < rows && x[high] == x[high - 1]) {
             high++;
         }
-        for (size_t i = low; i < high; i++) {
-            room[i - low] = y[i];
+        const size_t count = high - low;
+        if (low == last_low + 1 && high == last_high + 1) {
+            slide(count, room, y[last_low], y[last_high]);
+        } else {
+            memcpy(room, y + low, count * sizeof *y);
+            lsm_sort(count, room);
         }
+        last_low = low;
+        last_high = high;
         self->x[self->count] = x[start];
-        self->y[self->count++] = lsm_median(high - low, room);
+        self->y[self->count++] = (room[(count - 1) / 2] + room[count / 2]) / 2;
+    }
+}
+
+/* The rows less the guide, which is a constant or has a point at each of their rising x. */
+static void take_residuals(const lsm_guide *self, size_t rows, const double *x, const double *y,
+                           double *residuals)
+{
+    for (size_t i = 0, k = 0; i < rows; i++) {
+        k += k + 1 < self->count && self->x[k] < x[i];
+        residuals[i] = y[i] - self->y[k];
     }
 }
 
@@ -88,14 +118,16 @@ static void run_median(size_t rows, const double *x, const double *y, size_t rea
 static double far_share(const lsm_guide *self, size_t rows, const double *x, const double *y,
                         double *room)
 {
-    double above = 0, below = 0;
+    double above = 0, below = 0, *residuals = room + rows;
+
+    take_residuals(self, rows, x, y, residuals);
     for (size_t i = 0; i < rows; i++) {
-        room[i] = fabs(y[i] - lsm_guide_at(self, x[i]));
+        room[i] = fabs(residuals[i]);
     }
     const double far = FAR * LSM_MAD_TO_SIGMA * lsm_median(rows, room);
     for (size_t i = 0; i < rows; i++) {
-        above += y[i] - lsm_guide_at(self, x[i]) > far;
-        below += y[i] - lsm_guide_at(self, x[i]) < -far;
+        above += residuals[i] > far;
+        below += residuals[i] < -far;
     }
     return (fmax(above, below) + 1) / (double)rows;
 }
@@ -103,13 +135,18 @@ static double far_share(const lsm_guide *self, size_t rows, const double *x, con
 /* Most of the step between two neighbouring values that are both common. `y` is sorted in place. */
 static double rounding_scale(size_t rows, double *y)
 {
+    const size_t common = 1 + rows / 8;
     double step = INFINITY;
+
+    if (!lsm_may_repeat(rows, y, common)) {
+        return 0;
+    }
     lsm_sort(rows, y);
     for (size_t start = 0, end, last_run = 0; start < rows; last_run = end - start, start = end) {
         for (end = start + 1; end < rows && y[end] == y[start];) {
             end++;
         }
-        if (lsm_min(last_run, end - start) > 1 + rows / 8) {
+        if (lsm_min(last_run, end - start) > common) {
             step = fmin(step, y[start] - y[start - 1]);
         }
     }
@@ -121,12 +158,14 @@ static double farthest(const lsm_guide *self, size_t rows, const double *x, cons
                        const double *w, double *room)
 {
     const size_t stretches = 1 + rows / 60;
-    double most = 0;
+    double most = 0, *residuals = room + rows;
+
+    take_residuals(self, rows, x, y, residuals);
     for (size_t k = 0; k < stretches; k++) {
         const size_t first = k * rows / stretches, count = (k + 1) * rows / stretches - first;
         double largest = 0;
         for (size_t i = 0; i < count; i++) {
-            room[i] = sqrt(w[first + i]) * fabs(y[first + i] - lsm_guide_at(self, x[first + i]));
+            room[i] = sqrt(w[first + i]) * fabs(residuals[first + i]);
             largest = fmax(largest, room[i]);
         }
         most = fmax(most, largest / fmax(LSM_MAD_TO_SIGMA * lsm_median(count, room),
@@ -160,21 +199,27 @@ static double finest_scale(size_t rows, const double *y, double *room)
     return fmin(step, (lsm_select(rows, room, 3 * rows / 4) - lower) / 500);
 }
 
-static void sort_rows(size_t rows, double *x, double *y, double *w, double *room)
+/* The columns are x, y and w. `room` is for twice the rows. */
+static void sort_rows(lsm_matrix rows, double *room)
 {
-    for (size_t i = 0; i < rows; i++) {
-        room[i] = (double)i;
+    const double *x = rows.values;
+    double *order = room + rows.rows;
+
+    memcpy(order, x, rows.rows * sizeof *x);
+    lsm_rough_order(rows.rows, order);
+    for (size_t i = 1; i < rows.rows; i++) {
+        const double own = order[i];
+        size_t k = i;
+        for (; k > 0 && x[(size_t)order[k - 1]] > x[(size_t)own]; k--) {
+            order[k] = order[k - 1];
+        }
+        order[k] = own;
     }
-    gsl_sort2(x, 1, room, 1, rows);
-    /* Follow each cycle of the permutation, and mark its places as done. */
-    for (size_t start = 0; start < rows; start++) {
-        const double first_y = y[start], first_w = w[start];
-        for (size_t to = start; room[to] >= 0;) {
-            const size_t from = (size_t)room[to];
-            y[to] = from != start ? y[from] : first_y;
-            w[to] = from != start ? w[from] : first_w;
-            room[to] = -1;
-            to = from;
+    for (size_t j = 0; j < rows.columns; j++) {
+        double *column = lsm_column(rows, j);
+        memcpy(room, column, rows.rows * sizeof *room);
+        for (size_t i = 0; i < rows.rows; i++) {
+            column[i] = room[(size_t)order[i]];
         }
     }
 }
@@ -190,7 +235,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     LSM_TRY(lsm_sample_glimpse(job, &passing, sample, &glimpse));
     const size_t rows = glimpse.rows;
     double *x = lsm_column(glimpse, 0), *y = lsm_column(glimpse, inputs);
-    double *w = lsm_column(glimpse, inputs + 1), *room = LSM_NEW(&passing, double, rows);
+    double *w = lsm_column(glimpse, inputs + 1), *room = LSM_NEW(&passing, double, 2 * rows);
     *self = (lsm_guide){
         .count = 1, .x = LSM_NEW(pool, double, rows + 1), .y = LSM_NEW(pool, double, rows + 1)};
     LSM_TRY(lsm_pool_check(&passing, job));
@@ -203,7 +248,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
         self->farthest = farthest(self, rows, x, y, w, room);
         goto out;
     }
-    sort_rows(rows, x, y, w, room);
+    sort_rows(glimpse, room);
     self->least_scale = fmax(self->least_scale, rough_scale(rows, y, w, room) / 5);
     self->least_scale = fmax(self->least_scale, finest_scale(rows, y, room));
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);

@@ -17,7 +17,7 @@ typedef struct terms {
     size_t rows, tries;
 } terms;
 
-static size_t row_tried(const terms *asked, size_t k)
+LSM_INLINE size_t row_tried(const terms *asked, size_t k)
 {
     /* Even steps could show only one part of a file that repeats itself. */
     return asked->tries < asked->rows ? lsm_golden_pick(k, asked->tries, asked->rows) : k;
@@ -41,39 +41,52 @@ static bool start(const void *asked, size_t inputs, lsm_answer *self)
     return true;
 }
 
-static lissom_status pick(const lsm_job *job, const void *context, const lsm_sample *sample,
-                          lsm_answer *self)
+/* Fill a record from a row of the whole data. Gives whether it plainly counts. */
+LSM_INLINE bool read_row(const lissom_data *data, size_t row, double *values)
 {
+    const size_t inputs = data->inputs, own = row - data->first_row;
+    double sum = 0;
+
+    for (size_t j = 0; j < inputs; j++) {
+        sum += values[j] = lsm_data_value(&data->input[j], own);
+    }
+    sum += values[inputs] = lsm_data_value(&data->response, own);
+    sum += values[inputs + 1] =
+        data->weights.values != NULL ? lsm_data_value(&data->weights, own) : 1;
+    values[inputs + 2] = (double)row;
+    return isfinite(sum) && values[inputs + 1] > 0;
+}
+
+LSM_VECTORISED static lissom_status pick(const lsm_job *job, const void *context,
+                                         const lsm_sample *sample, lsm_answer *self)
+{
+    lissom_status status = LISSOM_OK;
     const terms *asked = context;
     const lissom_data *data = sample->data;
     const size_t first = data->first_row, inputs = data->inputs;
     const double before = (double)first * (double)asked->tries / (double)asked->rows;
-    double values[LISSOM_MAX_INPUTS + 3];
 
     for (size_t k = (size_t)lsm_clamp(before - 2, 0, (double)asked->tries); k < asked->tries; k++) {
         size_t row = row_tried(asked, k);
-        lsm_rows_block block = {lsm_matrix_over(values, 1, inputs), values + inputs,
-                                values + inputs + 1, &row};
         if (row < first) {
             continue;
         }
         if (row - first >= data->rows) {
             break;
         }
-        for (size_t j = 0; j < inputs + 2; j++) {
-            const lsm_data_column *column = lsm_data_column_at(data, j);
-            values[j] = column->values != NULL ? lsm_data_value(column, row - first) : 1;
-        }
-        values[inputs + 2] = (double)row;
-        const lissom_status status = lsm_rows_sift(job, data, &block);
-        if (status != LISSOM_OK) {
-            return status;
-        }
-        if (block.x.rows > 0 && !lsm_list_append(&self->records, values, 1)) {
+        double *values = lsm_list_push(&self->records);
+        if (values == NULL) {
             return lsm_fail_memory(job->error);
         }
+        if (!read_row(data, row, values)) {
+            lsm_rows_block block = {lsm_matrix_over(values, 1, inputs), values + inputs,
+                                    values + inputs + 1, &row};
+            LSM_TRY(lsm_rows_sift(job, data, &block));
+            self->records.count -= block.x.rows == 0;
+        }
     }
-    return LISSOM_OK;
+out:
+    return status;
 }
 
 const lsm_question lsm_ask_glimpse = {archive_terms, start, .pick = pick};
@@ -104,9 +117,10 @@ lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_s
     }
     *rows = lsm_matrix_new(pool, lsm_min(records->count, MOST_ROWS), inputs + 2);
     LSM_TRY(lsm_pool_check(pool, job));
-    for (size_t i = 0; i < rows->rows; i++) {
-        for (size_t j = 0; j < inputs + 2; j++) {
-            LSM_AT(*rows, i, j) = ((const double *)lsm_list_at(records, i))[j];
+    for (size_t j = 0; j < inputs + 2; j++) {
+        double *column = lsm_column(*rows, j);
+        for (size_t i = 0; i < rows->rows; i++) {
+            column[i] = ((const double *)records->items)[i * (inputs + 3) + j];
         }
     }
     lsm_rows_rescale(frame,

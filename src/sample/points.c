@@ -37,38 +37,23 @@ static bool is_sorted(lsm_tally *self)
     return i >= points->count;
 }
 
-/*
- * Sort by the leading bits of the first input, whose last bits give way to the point's place. That
- * is several times as fast as qsort, and mostly leaves it nothing to do; without memory, all.
- */
+/* By the first input. That mostly leaves qsort nothing to do; without memory, all. */
 static void sort_roughly(lsm_list *points)
 {
-    typedef union {
-        double value;
-        uint64_t bits;
-    } key;
-    double *keys = malloc(points->count * (sizeof(double) + points->size));
-    uint64_t places = 1;
+    double *order = malloc(points->count * (sizeof(double) + points->size));
 
-    if (keys == NULL) {
+    if (order == NULL) {
         return;
     }
-    while (places < points->count) {
-        places = 2 * places + 1;
-    }
-    const char *before = memcpy(keys + points->count, points->items, points->count * points->size);
+    const char *before = memcpy(order + points->count, points->items, points->count * points->size);
     for (size_t i = 0; i < points->count; i++) {
-        /* Every key is a normal number, so that no processor takes two of them for the same. */
-        const double x = ((const lsm_point *)lsm_list_at(points, i))->x[0];
-        const key own = {x > 1e-300 && x < 1e300 ? x : 1e-300};
-        keys[i] = (key){.bits = (own.bits & ~places) | i}.value;
+        order[i] = ((const lsm_point *)lsm_list_at(points, i))->x[0];
     }
-    lsm_sort(points->count, keys);
+    lsm_rough_order(points->count, order);
     for (size_t i = 0; i < points->count; i++) {
-        memcpy(lsm_list_at(points, i), before + ((key){keys[i]}.bits & places) * points->size,
-               points->size);
+        memcpy(lsm_list_at(points, i), before + (size_t)order[i] * points->size, points->size);
     }
-    free(keys);
+    free(order);
 }
 
 void lsm_tally_sort_points(lsm_tally *self)
@@ -140,6 +125,50 @@ static bool merge(const void *limit, const lsm_answer *more, lsm_answer *self)
 
 const lsm_question lsm_ask_distinct = {lsm_archive_limit, start, add, .merge = merge};
 
+enum { SKETCH_BITS = 16 };
+
+/* The hashes that have been seen. There are at least as many distinct x. */
+typedef struct sketch {
+    size_t count, limit;
+    uint64_t seen[(1 << SKETCH_BITS) / 64];
+} sketch;
+
+static lissom_status sketch_block(const lsm_job *job, void *context, size_t part,
+                                  const lsm_rows_block *block, bool *enough)
+{
+    sketch *self = context;
+    size_t count = self->count;
+    (void)job;
+    (void)part;
+    for (size_t i = 0; i < block->x.rows; i++) {
+        const uint64_t hash =
+            lsm_hash(block->x.columns, block->x.values + i, block->x.stride) >> (64 - SKETCH_BITS);
+        count += ~self->seen[hash / 64] >> hash % 64 & 1;
+        self->seen[hash / 64] |= (uint64_t)1 << hash % 64;
+    }
+    self->count = count;
+    *enough = count > self->limit;
+    return LISSOM_OK;
+}
+
+/* Mostly the first rows in memory show that there are too many, at a tenth of a tally's cost. */
+static lissom_status is_plainly_over(const lsm_job *job, lsm_sample sample, size_t limit,
+                                     bool *over)
+{
+    lissom_status status = LISSOM_OK;
+    lissom_data head = *sample.data;
+    sketch found = {.limit = limit};
+
+    head.rows = lsm_min(head.rows, 2 * lsm_min(limit, (size_t)1 << SKETCH_BITS));
+    sample.data = &head;
+    if (head.stream == NULL && head.rows > limit && limit < (1 << SKETCH_BITS) / 2 &&
+        lsm_sample_parts(&head) == 1) {
+        status = lsm_sample_visit(job, &sample, sketch_block, &found);
+    }
+    *over = found.count > limit;
+    return status;
+}
+
 lissom_status lsm_tally_distinct(const lsm_job *job, const lsm_sample *sample, size_t limit,
                                  lsm_tally *self)
 {
@@ -155,7 +184,10 @@ lissom_status lsm_tally_distinct(const lsm_job *job, const lsm_sample *sample, s
     if (stream != NULL && stream->distinct > limit) {
         return LISSOM_OK;
     }
-    LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_distinct, &limit, &answer));
+    LSM_TRY(is_plainly_over(job, *sample, limit, &answer.full));
+    if (!answer.full) {
+        LSM_TRY(lsm_sample_ask(job, sample, &lsm_ask_distinct, &limit, &answer));
+    }
     if (!answer.full) {
         self->points = answer.records;
         answer.records.items = NULL;

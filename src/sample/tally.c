@@ -128,19 +128,6 @@ LSM_INLINE void add_moments(size_t inputs, double w, double y, const double *pla
     add_outer(inputs, LSM_ORDER, w * y, t[0], t[1], cell->moments + lsm_power(LSM_ORDER2, inputs));
 }
 
-LSM_VECTORISED static void absorb_rows(builder *self, const lsm_point *point, lsm_cell *cell)
-{
-    double place[LSM_CELL_INPUTS] = {0};
-    for (size_t j = 0; j < self->inputs; j++) {
-        lsm_cell_locate(self->across[j], point->x[j], &place[j]);
-    }
-    cell->count += point->count;
-    cell->squares += point->scatter;
-    self->inputs == 1   ? add_moments(1, point->weight, point->mean, place, NULL, cell)
-    : self->inputs == 2 ? add_moments(2, point->weight, point->mean, place, NULL, cell)
-                        : add_moments(3, point->weight, point->mean, place, &self->cube, cell);
-}
-
 /* Bring up to date the cell that absorbed points last. */
 static void settle(builder *self)
 {
@@ -150,19 +137,28 @@ static void settle(builder *self)
     }
 }
 
-static void absorb(builder *self, const lsm_point *point, size_t cell)
+LSM_INLINE void absorb(builder *self, size_t inputs, const lsm_point *point, const double *x,
+                       size_t index)
 {
-    if (cell != self->absorbing) {
+    lsm_cell *cell = lsm_list_at(self->cells, index);
+    double place[LSM_CELL_INPUTS] = {0};
+
+    if (inputs == 3 && index != self->absorbing) {
         settle(self);
+        self->absorbing = index;
     }
-    self->absorbing = cell;
-    absorb_rows(self, point, lsm_list_at(self->cells, cell));
+    for (size_t j = 0; j < inputs; j++) {
+        lsm_cell_locate(self->across[j], x[j], &place[j]);
+    }
+    cell->count += point->count;
+    cell->squares += point->scatter;
+    add_moments(inputs, point->weight, point->mean, place, &self->cube, cell);
 }
 
 /* The functions below give NULL or false when memory runs out. */
-static slot *find_slot(builder *self, const double *key)
+LSM_INLINE slot *find_slot(builder *self, size_t inputs, const double *key)
 {
-    const size_t number = lsm_index_find(self->index, self->inputs, key);
+    const size_t number = lsm_index_find(self->index, inputs, key);
     if (number != LSM_ABSENT) {
         return lsm_list_at(self->slots, number);
     }
@@ -175,7 +171,7 @@ static slot *find_slot(builder *self, const double *key)
 }
 
 /* A slot's moments, begun from its waiting points if it has none yet. */
-static lsm_cell *crowd(builder *self, slot *place, const double *key)
+LSM_INLINE lsm_cell *crowd(builder *self, size_t inputs, slot *place, const double *key)
 {
     if (place->cell != LSM_ABSENT) {
         return lsm_list_at(self->cells, place->cell);
@@ -185,42 +181,41 @@ static lsm_cell *crowd(builder *self, slot *place, const double *key)
         return NULL;
     }
     place->cell = self->cells->count - 1;
-    memcpy(cell->key, key, self->inputs * sizeof *key);
+    memcpy(cell->key, key, inputs * sizeof *key);
     for (; place->waiting > 0; place->waiting--) {
         lsm_point *point = lsm_list_at(self->points, place->newest);
-        absorb(self, point, place->cell);
+        absorb(self, inputs, point, point->x, place->cell);
         point->count = 0;
         place->newest = *(size_t *)lsm_list_at(self->older, place->newest);
     }
     return cell;
 }
 
-static bool add_point(builder *self, const lsm_point *sums, const double *x)
+LSM_INLINE bool add_point(builder *self, size_t inputs, const lsm_point *sums, const double *x)
 {
-    const size_t inputs = self->inputs;
     double key[LSM_CELL_INPUTS] = {0}, unused;
     for (size_t j = 0; j < inputs; j++) {
         key[j] = lsm_cell_locate(self->across[j], x[j], &unused);
     }
-    slot *place = find_slot(self, key);
-    lsm_point *point = lsm_list_extend(self->points, 1);
-    if (place == NULL || point == NULL) {
+    slot *place = find_slot(self, inputs, key);
+    if (place == NULL) {
+        return false;
+    }
+    if (place->cell != LSM_ABSENT) {
+        absorb(self, inputs, sums, x, place->cell);
+        return true;
+    }
+    lsm_point *point = lsm_list_push(self->points);
+    size_t *older = lsm_list_push(self->older);
+    if (point == NULL || older == NULL) {
         return false;
     }
     *point = *sums;
     memcpy(point->x, x, inputs * sizeof *x);
-    if (place->cell != LSM_ABSENT) {
-        absorb(self, point, place->cell);
-        self->points->count--;
-        return true;
-    }
-    size_t *older = lsm_list_extend(self->older, 1);
-    if (older == NULL) {
-        return false;
-    }
     *older = place->newest;
     place->newest = self->points->count - 1;
-    return ++place->waiting <= lsm_power(LSM_ORDER, inputs) || crowd(self, place, key) != NULL;
+    return ++place->waiting <= lsm_power(LSM_ORDER, inputs) ||
+           crowd(self, inputs, place, key) != NULL;
 }
 
 /* Rows are first matched with their cells and then added, so that neither step waits on the other.
@@ -230,7 +225,7 @@ LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *blo
     static const size_t DONE = LSM_ABSENT - 1;
     const size_t count = block->x.rows;
     double keys[LSM_CELL_INPUTS][LSM_BLOCK_ROWS], places[LSM_CELL_INPUTS][LSM_BLOCK_ROWS];
-    size_t cells[LSM_BLOCK_ROWS];
+    size_t cells[LSM_BLOCK_ROWS], rows[LSM_BLOCK_ROWS], matched = 0, others = count;
 
     for (size_t j = 0; j < inputs; j++) {
         const double *x = lsm_column(block->x, j), across = self->across[j];
@@ -246,10 +241,16 @@ LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *blo
         const size_t number = lsm_index_find(self->index, inputs, key);
         cells[i] = number != LSM_ABSENT ? ((const slot *)self->slots->items)[number].cell : number;
     }
+    /* While the cells fill, a branch on a row's kind would be a toss-up. */
+    for (size_t i = 0; i < count; i++) {
+        rows[matched] = rows[others - 1] = i;
+        matched += cells[i] != LSM_ABSENT;
+        others -= cells[i] == LSM_ABSENT;
+    }
     const lsm_list crowded = *self->cells;
-    for (size_t first = 0; first < count; first++) {
-        const size_t own = cells[first];
-        if (own == LSM_ABSENT || own == DONE) {
+    for (size_t k = 0; k < matched; k++) {
+        const size_t first = rows[k], own = cells[first];
+        if (inputs == 3 && own == DONE) {
             continue;
         }
         lsm_cell *cell = lsm_list_at(&crowded, own);
@@ -266,16 +267,14 @@ LSM_INLINE bool add_rows(builder *self, size_t inputs, const lsm_rows_block *blo
             lsm_cube_rows_add(&self->cube, cell->moments);
         }
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t k = count; k-- > matched;) {
+        const size_t i = rows[k];
         double x[LSM_CELL_INPUTS];
-        if (cells[i] != LSM_ABSENT) {
-            continue;
-        }
         for (size_t j = 0; j < inputs; j++) {
             x[j] = LSM_AT(block->x, i, j);
         }
-        if (!add_point(self, &(lsm_point){.count = 1, .weight = block->w[i], .mean = block->y[i]},
-                       x)) {
+        if (!add_point(self, inputs,
+                       &(lsm_point){.count = 1, .weight = block->w[i], .mean = block->y[i]}, x)) {
             return false;
         }
     }
@@ -300,10 +299,10 @@ typedef struct widening {
     double weights[2][LSM_ORDER2 * LSM_ORDER2], responses[2][LSM_ORDER * LSM_ORDER];
 } widening;
 
-static bool add_cell(builder *self, const lsm_grain *grain, const lsm_cell *source,
-                     const widening *widen, double *moments)
+LSM_INLINE bool add_cell(builder *self, size_t inputs, const lsm_grain *grain,
+                         const lsm_cell *source, const widening *widen, double *moments)
 {
-    const size_t inputs = self->inputs, count = moment_count(inputs);
+    const size_t count = moment_count(inputs);
     double key[LSM_CELL_INPUTS] = {0};
 
     memcpy(moments, source->moments, count * sizeof *moments);
@@ -317,8 +316,8 @@ static bool add_cell(builder *self, const lsm_grain *grain, const lsm_cell *sour
                            moments + lsm_power(LSM_ORDER2, inputs));
         }
     }
-    slot *place = find_slot(self, key);
-    lsm_cell *cell = place != NULL ? crowd(self, place, key) : NULL;
+    slot *place = find_slot(self, inputs, key);
+    lsm_cell *cell = place != NULL ? crowd(self, inputs, place, key) : NULL;
     if (cell != NULL) {
         cell->count += source->count;
         cell->squares += source->squares;
@@ -355,12 +354,17 @@ static void finish(lsm_answer *answer, lsm_tally *tally)
     }
     points->count = kept;
     lsm_tally_sort_points(tally);
-    if (cells->count > 1) {
+    size_t rising = 1;
+    while (rising < cells->count &&
+           compare_cells(lsm_list_at(cells, rising - 1), lsm_list_at(cells, rising)) < 0) {
+        rising++;
+    }
+    if (rising < cells->count) {
         qsort(cells->items, cells->count, cells->size, compare_cells);
     }
 }
 
-static bool add_tally(builder *self, const lsm_tally *source)
+LSM_INLINE bool add_parts(builder *self, size_t inputs, const lsm_tally *source)
 {
     double moments[LSM_ORDER2 * LSM_ORDER2 * LSM_ORDER2 + LSM_ORDER * LSM_ORDER * LSM_ORDER];
     bool added = true;
@@ -371,14 +375,22 @@ static bool add_tally(builder *self, const lsm_tally *source)
         lsm_chebyshev_widen(LSM_ORDER, half, widen.responses[half]);
     }
     for (size_t i = 0; added && i < source->cells.count; i++) {
-        added = add_cell(self, &source->grain, lsm_list_at(&source->cells, i), &widen, moments);
+        added =
+            add_cell(self, inputs, &source->grain, lsm_list_at(&source->cells, i), &widen, moments);
     }
     for (size_t i = 0; added && i < source->points.count; i++) {
         const lsm_point *point = lsm_list_at(&source->points, i);
-        added = point->count == 0 || add_point(self, point, point->x);
+        added = point->count == 0 || add_point(self, inputs, point, point->x);
     }
     settle(self);
     return added;
+}
+
+LSM_VECTORISED static bool add_tally(builder *self, const lsm_tally *source)
+{
+    return self->inputs == 1   ? add_parts(self, 1, source)
+           : self->inputs == 2 ? add_parts(self, 2, source)
+                               : add_parts(self, 3, source);
 }
 
 lissom_status lsm_tally_coarsen(const lsm_job *job, const lsm_tally *source, lsm_tally *self)

@@ -49,8 +49,38 @@ static void order_is_that_of_qsort(void **state)
     }
 }
 
+static void rough_order_sorts_and_keeps_ties_in_place(void **state)
+{
+    static double given[MOST], order[MOST];
+    (void)state;
+    for (size_t i = 0; i < MOST; i++) {
+        given[i] = order[i] = round(50 + 50 * value_in(0, i, MOST)) / 100;
+    }
+    lsm_rough_order(MOST, order);
+    for (size_t i = 1; i < MOST; i++) {
+        const double before = given[(size_t)order[i - 1]], own = given[(size_t)order[i]];
+        assert_true(before < own || (before == own && order[i - 1] < order[i]));
+    }
+}
+
+static void no_repeat_is_missed(void **state)
+{
+    static double x[MOST];
+    (void)state;
+    for (size_t i = 0; i < MOST; i++) {
+        x[i] = value_in(0, i + 1, MOST);
+    }
+    assert_false(lsm_may_repeat(MOST, x, MOST / 12));
+    for (size_t i = 0; i <= MOST / 12; i++) {
+        x[7 * i] = i % 2 == 0 ? 0.0 : -0.0;
+    }
+    assert_true(lsm_may_repeat(MOST, x, MOST / 12));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(order_is_that_of_qsort)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(order_is_that_of_qsort),
+                                       cmocka_unit_test(rough_order_sorts_and_keeps_ties_in_place),
+                                       cmocka_unit_test(no_repeat_is_missed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
