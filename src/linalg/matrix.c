@@ -268,15 +268,18 @@ bool lsm_cholesky(const lsm_job *job, lsm_matrix a)
 /* A trailing block of the inverse is the inverse of the factor's trailing block's square. */
 static void invert_columns(const operation *self, size_t first, size_t count)
 {
-    const size_t size = self->a.rows - first;
-    const lsm_matrix l = lsm_block(self->a, first, first, size, size);
-    const lsm_matrix part = lsm_block(self->c, first, first, size, count);
-    for (size_t j = 0; j < count; j++) {
-        lsm_fill(size, 0, lsm_column(part, j));
-        LSM_AT(part, j, j) = 1;
+    enum { PANEL = 24 };
+    for (const size_t end = first + count; first < end; first += PANEL) {
+        const size_t size = self->a.rows - first;
+        const lsm_matrix l = lsm_block(self->a, first, first, size, size);
+        const lsm_matrix part = lsm_block(self->c, first, first, size, lsm_min(PANEL, end - first));
+        for (size_t j = 0; j < part.columns; j++) {
+            lsm_fill(size, 0, lsm_column(part, j));
+            LSM_AT(part, j, j) = 1;
+        }
+        trsm(CblasLeft, l, LSM_AS_IS, part);
+        trsm(CblasLeft, l, LSM_TRANSPOSED, part);
     }
-    trsm(CblasLeft, l, LSM_AS_IS, part);
-    trsm(CblasLeft, l, LSM_TRANSPOSED, part);
 }
 
 void lsm_cholesky_inverse(const lsm_job *job, lsm_matrix l, lsm_matrix inverse)

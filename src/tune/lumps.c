@@ -136,26 +136,75 @@ size_t lsm_polynomial_solve(lsm_polynomial *self, double least)
     return terms;
 }
 
-size_t lsm_lumps_fit(const lsm_lumps *self, double x, double bandwidth, lsm_polynomial *fit,
-                     lsm_polynomial *squared)
+/* How many lumps lie below x. */
+static size_t count_below(const lsm_lumps *self, double x)
 {
     size_t first = 0;
     for (size_t end = self->count; first < end;) {
         const size_t middle = (first + end) / 2;
-        if (self->lump[middle].x < x - REACH * bandwidth) {
+        if (self->lump[middle].x < x) {
             first = middle + 1;
         } else {
             end = middle;
         }
     }
-    *fit = (lsm_polynomial){.terms = fit->terms};
-    for (size_t i = first; i < self->count && self->lump[i].x < x + REACH * bandwidth; i++) {
-        const lsm_lump *lump = &self->lump[i];
-        const double t = (lump->x - x) / bandwidth, height = exp(-t * t / 2);
-        lsm_polynomial_add(fit, t, height * lump->weight, lump->mean);
-        if (squared != NULL) {
-            lsm_polynomial_add(squared, t, height * height * lump->weight, 0);
+    return first;
+}
+
+enum { PIECE = 64 };
+
+/* As lsm_polynomial_add, for a piece of the lumps at once. `weights` are lost. */
+LSM_INLINE void add_piece(lsm_polynomial *self, size_t count, const double *t, const double *y,
+                          double *weights)
+{
+    for (size_t k = 0; k + 1 < 2 * self->terms; k++) {
+        double moment = 0, product = 0;
+#pragma omp simd reduction(+ : moment, product)
+        for (size_t i = 0; i < count; i++) {
+            moment += weights[i];
+            product += weights[i] * y[i];
+            weights[i] *= t[i];
         }
+        self->moments[k] += moment;
+        if (k < self->terms) {
+            self->products[k] += product;
+        }
+    }
+}
+
+LSM_VECTORISED static void add_window(const lsm_lump *lumps, size_t count, double x,
+                                      double bandwidth, lsm_polynomial *fit,
+                                      lsm_polynomial *squared)
+{
+    const size_t padded = 4 * lsm_pieces(count, 4);
+    double t[PIECE], y[PIECE], once[PIECE], twice[PIECE];
+
+    for (size_t i = 0; i < padded; i++) {
+        const lsm_lump *lump = lumps + lsm_min(i, count - 1);
+        t[i] = (lump->x - x) / bandwidth;
+        y[i] = lump->mean;
+        once[i] = i < count ? lump->weight : 0;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < padded; i++) {
+        const double height = exp(-t[i] * t[i] / 2);
+        once[i] *= height;
+        twice[i] = once[i] * height;
+    }
+    add_piece(fit, padded, t, y, once);
+    if (squared != NULL) {
+        add_piece(squared, padded, t, y, twice);
+    }
+}
+
+size_t lsm_lumps_fit(const lsm_lumps *self, double x, double bandwidth, lsm_polynomial *fit,
+                     lsm_polynomial *squared)
+{
+    const size_t end = count_below(self, x + REACH * bandwidth);
+
+    *fit = (lsm_polynomial){.terms = fit->terms};
+    for (size_t i = count_below(self, x - REACH * bandwidth); i < end; i += PIECE) {
+        add_window(self->lump + i, lsm_min(PIECE, end - i), x, bandwidth, fit, squared);
     }
     return lsm_polynomial_solve(fit, 1e-6);
 }

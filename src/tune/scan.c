@@ -21,6 +21,9 @@ static const double WIDEST = 30;
  */
 static const double RIVAL_MARGIN = 3;
 
+/* So far above the best, only finer structure could bring the score down again. */
+static const double CLEAR_LOSS = 20;
+
 /*
  * Below a few spreads, the prior's variance is seldom above this many times the response's. The
  * gamma of a wider step is then far too large a hint, and would force fine cells and a high rank.
@@ -161,10 +164,11 @@ static lissom_status walk(const lsm_job *job, scan *self)
             break;
         }
         /* A clear loss needs no second look. */
+        const double loss = isfinite(trial->value) ? trial->value - before : 0;
         const bool stale =
-            idle >= patience || (steady && trial->value > before + 20) ||
+            idle >= patience || (steady && trial->value > before + CLEAR_LOSS) ||
             (!alone && at < log(FEW_SPREADS) && is_spent(self, before - trial->value, wider_df));
-        if (stale && (self->latest.rank > cheap || saturated)) {
+        if (stale && (self->latest.rank > (loss > CLEAR_LOSS ? CHEAP_RANK : cheap) || saturated)) {
             if (isnan(target)) {
                 LSM_TRY(find_finer(job, self, at, &target));
             }
@@ -172,7 +176,8 @@ static lissom_status walk(const lsm_job *job, scan *self)
                 break;
             }
         }
-        at = fmax(lowest, at - (at > 1.5 ? 2 * step : step));
+        const bool strides = at > 1.5 || (!steady && alone && loss > CLEAR_LOSS / 2);
+        at = fmax(lowest, at - (strides ? 2 * step : step));
     }
 out:
     return status;
