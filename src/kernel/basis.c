@@ -215,16 +215,6 @@ out:
     return status;
 }
 
-lissom_status lsm_basis_multiply(const lsm_job *job, size_t inputs, const double *bandwidth,
-                                 double tolerance, size_t max_rank, lsm_basis *self)
-{
-    *self = (lsm_basis){.kernel = &lsm_gauss, .bandwidth = bandwidth};
-    const lissom_status status =
-        lsm_product_build(job, &self->pool, inputs, bandwidth, tolerance, max_rank, &self->product);
-    self->rank = self->product != NULL ? self->product->rank : 0;
-    return status;
-}
-
 lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most)
 {
     if (nodes.rows <= most) {

@@ -34,10 +34,6 @@ lissom_status lsm_basis_draw(const lsm_job *job, const lsm_kernel *kernel, const
                              lsm_matrix candidates, double tolerance, size_t max_rank,
                              lsm_basis *self);
 
-/* A product of Gaussians, unless its rank would pass `max_rank`: then `product` stays NULL. */
-lissom_status lsm_basis_multiply(const lsm_job *job, size_t inputs, const double *bandwidth,
-                                 double tolerance, size_t max_rank, lsm_basis *self);
-
 /* All the nodes or, of over `most`, one from each stretch, at offsets that fall into no pattern. */
 lsm_matrix lsm_basis_candidates(lsm_pool *pool, lsm_matrix nodes, size_t most);
 

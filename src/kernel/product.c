@@ -47,7 +47,7 @@ static lissom_status build_axis(const lsm_job *job, lsm_pool *pool, size_t count
         lsm_scale(count, 1 / sqrt(value), lsm_column(self->map, self->size));
         self->share[self->size] = value / (double)count;
     }
-    self->map.columns = self->size;
+
 out:
     return status;
 }
@@ -84,9 +84,9 @@ static int compare_terms(const void *first, const void *second)
     return (a->share < b->share) - (a->share > b->share);
 }
 
-lissom_status lsm_product_build(const lsm_job *job, lsm_pool *pool, size_t inputs,
-                                const double *bandwidth, double tolerance, size_t max_rank,
-                                const lsm_product **made)
+lissom_status lsm_product_plan(const lsm_job *job, lsm_pool *pool, size_t inputs,
+                               const double *bandwidth, double tolerance, size_t most_nodes,
+                               lsm_product **made)
 {
     lissom_status status = LISSOM_OK;
     lsm_product *self = LSM_NEW(pool, lsm_product, 1);
@@ -96,27 +96,46 @@ lissom_status lsm_product_build(const lsm_job *job, lsm_pool *pool, size_t input
     LSM_TRY(lsm_pool_check(pool, job));
     *one = 1;
     self->inputs = inputs;
+    self->tolerance = tolerance;
     for (size_t j = 0; j < LSM_CELL_INPUTS; j++) {
         self->axes[j] = (lsm_product_axis){.size = 1, .share = one};
     }
     for (size_t j = 0; j < inputs; j++) {
         const size_t count = nodes_needed(bandwidth[j], tolerance);
-        if (count > lsm_min(MOST, max_rank / 2)) {
+        if (count > lsm_min(MOST, most_nodes)) {
             goto out;
         }
         self->axes[j].bandwidth = bandwidth + j;
         LSM_TRY(build_axis(job, pool, count, tolerance, &self->axes[j]));
     }
     self->rank = list_terms(self->axes, tolerance, NULL);
-    if (self->rank > max_rank) {
-        goto out;
+    *made = self;
+out:
+    return status;
+}
+
+lissom_status lsm_product_list(const lsm_job *job, lsm_pool *pool, size_t max_rank,
+                               lsm_product *self)
+{
+    lissom_status status = LISSOM_OK;
+
+    while (self->rank > max_rank) {
+        self->tolerance *= 1.1;
+        self->rank = list_terms(self->axes, self->tolerance, NULL);
     }
     self->terms = LSM_NEW(pool, lsm_product_term, self->rank);
     LSM_TRY(lsm_pool_check(pool, job));
-    list_terms(self->axes, tolerance, self->terms);
+    list_terms(self->axes, self->tolerance, self->terms);
+    for (size_t j = 0; j < self->inputs; j++) {
+        lsm_product_axis *axis = &self->axes[j];
+        axis->size = 1;
+        for (size_t k = 0; k < self->rank; k++) {
+            axis->size = lsm_max(axis->size, self->terms[k].along[j] + 1);
+        }
+        axis->map.columns = axis->size;
+    }
     /* Reflections lose less to rounding in a matrix whose large entries come first. */
     qsort(self->terms, self->rank, sizeof *self->terms, compare_terms);
-    *made = self;
 out:
     return status;
 }

@@ -29,14 +29,19 @@ typedef struct lsm_product_term {
 
 typedef struct lsm_product {
     size_t inputs, rank;
+    double tolerance;
     lsm_product_axis axes[LSM_CELL_INPUTS];
     lsm_product_term *terms; /* by falling share */
 } lsm_product;
 
-/* In `pool`. `*made` is NULL if the rank would pass `max_rank`. */
-lissom_status lsm_product_build(const lsm_job *job, lsm_pool *pool, size_t inputs,
-                                const double *bandwidth, double tolerance, size_t max_rank,
-                                const lsm_product **made);
+/* Find the axes and the rank, in `pool`. `*made` is NULL if an input needs over `most_nodes`. */
+lissom_status lsm_product_plan(const lsm_job *job, lsm_pool *pool, size_t inputs,
+                               const double *bandwidth, double tolerance, size_t most_nodes,
+                               lsm_product **made);
+
+/* Then list the terms, with the tolerance raised until they are at most `max_rank`. */
+lissom_status lsm_product_list(const lsm_job *job, lsm_pool *pool, size_t max_rank,
+                               lsm_product *self);
 
 /* The features, or their slopes: a row a point or, transposed, a column a point. */
 void lsm_product_features(const lsm_product *self, lsm_matrix points, int slope, lsm_side side,

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-double lsm_ridge_centre(lsm_matrix gram, double leftover, double *mean, double *target,
-                        double *level)
+double lsm_ridge_centre(lsm_matrix gram, double *mean, double *target, double *level)
 {
     const size_t size = gram.rows - 2;
     const double weight = LSM_AT(gram, size, size);
@@ -18,11 +17,10 @@ double lsm_ridge_centre(lsm_matrix gram, double leftover, double *mean, double *
     for (size_t k = 0; k < size; k++) {
         lsm_add_scaled(size - k, -LSM_AT(gram, size, k), mean + k, &LSM_AT(gram, k, k));
     }
-    return fmax(0, leftover + LSM_AT(gram, size + 1, size + 1) - weight * lsm_square(*level));
+    return fmax(0, LSM_AT(gram, size + 1, size + 1) - weight * lsm_square(*level));
 }
 
-lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
-                               lsm_ridge *self)
+lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, lsm_ridge *self)
 {
     lissom_status status = LISSOM_OK;
     const size_t size = gram.rows - 2;
@@ -40,7 +38,7 @@ lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gr
                         .multipliers = lsm_column(room, 6),
                         .solution = lsm_column(room, 7),
                         .weight = LSM_AT(gram, size, size)};
-    self->squares = lsm_ridge_centre(gram, leftover, self->mean, self->target, &self->level);
+    self->squares = lsm_ridge_centre(gram, self->mean, self->target, &self->level);
     LSM_TRY(lsm_tridiagonalise(job, self->reflectors, self->diagonal, self->beside, self->scales));
     LSM_TRY(lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED,
                         lsm_matrix_over(self->target, size, 1)));
@@ -51,9 +49,9 @@ out:
 /* Each step waits on the last, so several columns go side by side. */
 enum { ABREAST = 8 };
 
-LSM_INLINE void eliminate(const lsm_ridge *self, size_t count, size_t stride, double *b)
+LSM_INLINE void divide(const lsm_ridge *self, size_t count, size_t stride, double *b)
 {
-    double last[ABREAST] = {0};
+    double last[ABREAST] = {0}, next[ABREAST] = {0};
     for (size_t k = 0; k < self->size; k++) {
         const double multiplier = k > 0 ? self->multipliers[k - 1] : 0;
 #pragma GCC unroll 8
@@ -61,12 +59,6 @@ LSM_INLINE void eliminate(const lsm_ridge *self, size_t count, size_t stride, do
             last[j] = b[j * stride + k] -= multiplier * last[j];
         }
     }
-}
-
-LSM_INLINE void divide(const lsm_ridge *self, size_t count, size_t stride, double *b)
-{
-    double next[ABREAST] = {0};
-    eliminate(self, count, stride, b);
     for (size_t k = self->size; k-- > 0;) {
         const double inverse_pivot = self->inverse_pivots[k], multiplier = self->multipliers[k];
 #pragma GCC unroll 8
@@ -122,30 +114,20 @@ lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_
     return lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED, rotation);
 }
 
-LSM_VECTORISED static void divide_columns(const lsm_ridge *self, bool whole, lsm_matrix b)
+LSM_VECTORISED static void divide_columns(const lsm_ridge *self, lsm_matrix b)
 {
     size_t j = 0;
     for (; j + ABREAST <= b.columns; j += ABREAST) {
-        whole ? divide(self, ABREAST, b.stride, lsm_column(b, j))
-              : eliminate(self, ABREAST, b.stride, lsm_column(b, j));
+        divide(self, ABREAST, b.stride, lsm_column(b, j));
     }
     for (; j < b.columns; j++) {
-        whole ? divide(self, 1, 0, lsm_column(b, j)) : eliminate(self, 1, 0, lsm_column(b, j));
+        divide(self, 1, 0, lsm_column(b, j));
     }
 }
 
 void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b)
 {
-    divide_columns(self, true, b);
-}
-
-void lsm_ridge_half_divide(const lsm_ridge *self, double *room, lsm_matrix b)
-{
-    for (size_t k = 0; k < self->size; k++) {
-        room[k] = sqrt(self->inverse_pivots[k]);
-    }
-    divide_columns(self, false, b);
-    lsm_scale_rows(room, b, b);
+    divide_columns(self, b);
 }
 
 /* Rounding can leave T slightly indefinite. The least shift that mends that is of the same size. */

@@ -26,18 +26,17 @@ typedef struct lsm_ridge {
 } lsm_ridge;
 
 /*
- * `gram` holds, in its lower triangle, the products of [features, 1, response], and `leftover` any
- * further sum of squares. The ridge keeps and overwrites `gram`, and allocates from `pool`.
+ * `gram` holds, in its lower triangle, the products of [features, 1, response]. The ridge keeps
+ * and overwrites `gram`, and allocates from `pool`.
  */
-lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, double leftover,
+lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram,
                                lsm_ridge *self);
 
 /*
  * Its first step: take the features' block of `gram` about their `mean`, and find their centred
  * products with the response and its `level`. Gives the response's sum of squares about that.
  */
-double lsm_ridge_centre(lsm_matrix gram, double leftover, double *mean, double *target,
-                        double *level);
+double lsm_ridge_centre(lsm_matrix gram, double *mean, double *target, double *level);
 
 /* False if gamma is so large that rounding makes the system indefinite. */
 bool lsm_ridge_solve(lsm_ridge *self, double gamma);
@@ -47,9 +46,6 @@ lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_
 
 /* b = (T + 1 / gamma)^-1 b, for each column. */
 void lsm_ridge_divide(const lsm_ridge *self, lsm_matrix b);
-
-/* b = D^-1/2 L^-1 b, whose square is then that form. `room` holds `size`. */
-void lsm_ridge_half_divide(const lsm_ridge *self, double *room, lsm_matrix b);
 
 /* The two diagonals of an upper triangle U with U' U = T, as columns; and b = U b. */
 void lsm_ridge_root(const lsm_ridge *self, lsm_matrix root);

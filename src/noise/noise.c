@@ -163,11 +163,11 @@ out:
     return status;
 }
 
-/* With many inputs, a scout whose gamma is near its limit leaves only its own errors. */
+/* With several inputs, a scout whose gamma is near its limit leaves only its own errors. */
 static bool is_spent(const lsm_inquiry *self)
 {
     const lsm_frame *frame = lsm_store_frame(self->raw);
-    return lsm_frame_is_scattered(frame) &&
+    return frame->inputs > 1 &&
            self->scout.tuned.setting.gamma * (double)frame->rows > LSM_STRONGEST / 2;
 }
 

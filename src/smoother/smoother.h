@@ -21,6 +21,7 @@ typedef struct lsm_spec {
     int degree; /* of a local polynomial; negative if it was not given, or does not apply */
     const struct lsm_ensemble *ensemble; /* of an average */
     const lsm_list *sums; /* while a saved model is opened: what its fit's `write_sums` gave */
+    bool many_gammas;     /* a fit for tuning will be moved to many, which it may prepare for */
 } lsm_spec;
 
 /* What is tuned. Gamma is 0 for a smoother that has none. */

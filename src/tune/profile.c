@@ -118,7 +118,7 @@ void lsm_candidate_note(lsm_candidate *self, const lsm_fit *fit)
 lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *candidate)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_spec *spec = tuning->spec;
+    lsm_spec spec = *tuning->spec;
     const bool profiled = lsm_profiles_gamma(tuning);
     const double rows = (double)lsm_store_frame(tuning->scoring.store)->rows;
     lsm_setting opened = candidate->setting;
@@ -129,14 +129,15 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
                                .store = tuning->scoring.store};
     profile work = {.scoring = guided ? &guide : &tuning->scoring};
 
+    spec.many_gammas = profiled;
     if (profiled) {
         /* An unsteady criterion may have a second minimum at a gamma far above the hint. */
         opened.gamma = fmax(opened.gamma, (tuning->scoring.criterion->steady ? 1e2 : 1e7) / rows);
     }
     LSM_TRY(lsm_job_report(job, "tuning"));
     while (true) {
-        LSM_TRY(spec->smoother->open(job, spec, tuning->scoring.store, &opened, LSM_FOR_TUNING,
-                                     &work.fit));
+        LSM_TRY(spec.smoother->open(job, &spec, tuning->scoring.store, &opened, LSM_FOR_TUNING,
+                                    &work.fit));
         LSM_TRY(profiled ? profile_gamma(job, &work, &candidate->score)
                          : lsm_score(job, work.scoring, work.fit, &candidate->score));
         /* A fit is accurate up to a few times the gamma at which it was opened. */

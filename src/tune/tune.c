@@ -127,6 +127,22 @@ out:
     return status;
 }
 
+/* Newton's method has less far to go from an earlier result, if that beats the scan's. */
+static lissom_status scan_or_recall(const lsm_job *job, const lsm_tuning *tuning,
+                                    const double *narrowest, lsm_candidate *best)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_candidate earlier = *best;
+
+    LSM_TRY(lsm_scan(job, tuning, narrowest, best));
+    if (earlier.rank > 0 && lsm_has_derivatives(tuning) && !tuning->shared) {
+        LSM_TRY(lsm_try(job, tuning, &earlier));
+        *best = earlier.score < best->score ? earlier : *best;
+    }
+out:
+    return status;
+}
+
 static bool climbs(const lsm_tuning *tuning)
 {
     return lsm_has_derivatives(tuning) &&
@@ -179,7 +195,7 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     } else if (dense) {
         LSM_TRY(start_dense(job, tuning, best));
     } else {
-        LSM_TRY(tuning->tune_bandwidths ? lsm_scan(job, tuning, narrowest, best)
+        LSM_TRY(tuning->tune_bandwidths ? scan_or_recall(job, tuning, narrowest, best)
                                         : lsm_try(job, tuning, best));
     }
     if (points > LSM_EXACT_POINTS) {

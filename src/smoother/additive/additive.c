@@ -6,9 +6,6 @@
 
 enum { TUNING_RANK = 1000, MAX_RANK = 3000 };
 
-/* Pivots below this share of the kernel's peak are rounding. */
-static const double EXACT_TOLERANCE = 1e-14;
-
 lissom_status lsm_additive_open(const lsm_job *job, const lsm_kernel *kernel, lsm_store *store,
                                 const lsm_setting *setting, lsm_accuracy accuracy, lsm_fit **fit)
 {
@@ -16,8 +13,9 @@ lissom_status lsm_additive_open(const lsm_job *job, const lsm_kernel *kernel, ls
     const lsm_frame *frame = lsm_store_frame(store);
     const lsm_summary *summary = lsm_store_exact(store);
     const double strength = setting->gamma * (double)frame->rows;
-    const double tolerance =
-        accuracy == LSM_EXACT ? EXACT_TOLERANCE : lsm_clamp(0.01 / strength, EXACT_TOLERANCE, 1e-4);
+    const double tolerance = accuracy == LSM_EXACT
+                                 ? LSM_EXACT_TOLERANCE
+                                 : lsm_clamp(0.01 / strength, LSM_EXACT_TOLERANCE, 1e-4);
 
     if (summary == NULL) {
         double width[LISSOM_MAX_INPUTS];

@@ -73,8 +73,9 @@ extern const lsm_smoother lsm_average;
 /* Its bandwidth and its gamma multiply those of all the members. */
 static inline lsm_recipe lsm_average_recipe(const lsm_ensemble *ensemble)
 {
-    return (lsm_recipe){{&lsm_average, "gauss", -1, ensemble, NULL},
-                        {.bandwidth = {1}, .gamma = 1}};
+    return (lsm_recipe){
+        {.smoother = &lsm_average, .kernel = "gauss", .degree = -1, .ensemble = ensemble},
+        {.bandwidth = {1}, .gamma = 1}};
 }
 
 #endif

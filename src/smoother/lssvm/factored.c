@@ -11,7 +11,10 @@
 
 #include <string.h>
 
-enum { MAX_CANDIDATES = 16384, STRETCH = 4096, MAX_CACHED = 1 << 26 };
+enum { STRETCH = 4096, MAX_CACHED = 1 << 26 };
+
+/* For lsm_cover: the reduction to tridiagonal form runs far slower than a matrix product. */
+static const double SOLVING = 3;
 
 static void close_fit(lsm_fit *fit)
 {
@@ -22,23 +25,13 @@ static void close_fit(lsm_fit *fit)
     lsm_pool_free_owner(&self->pool);
 }
 
-static bool knows_nodes(const lsm_factored *self)
-{
-    return self->parts->basis.at_candidates.rows == self->fit.summary->nodes.rows;
-}
-
 lissom_status lsm_factored_at_nodes(const lsm_job *job, const void *context, size_t first,
                                     lsm_matrix values)
 {
     const lsm_factored *self = context;
-    const lsm_matrix nodes = lsm_rows(self->fit.summary->nodes, first, values.rows);
     for (const lsm_part *part = self->parts; part < self->parts + self->part_count; part++) {
-        const lsm_matrix own = lsm_columns(values, part->first, part->basis.rank);
-        if (knows_nodes(self)) {
-            lsm_copy(lsm_rows(part->basis.at_candidates, first, values.rows), own);
-        } else {
-            lsm_basis_rows(job, &part->basis, lsm_part_inputs(self, part, nodes), own);
-        }
+        lsm_cover_features(job, &part->basis, lsm_part_inputs(self, part, self->fit.summary->nodes),
+                           first, lsm_columns(values, part->first, part->basis.rank));
     }
     return LISSOM_OK;
 }
@@ -233,18 +226,18 @@ static void take_root(const lsm_fit *fit, lsm_matrix rows)
 static const lsm_fit_methods methods = {.close = close_fit,
                                         .set_gamma = set_gamma,
                                         .at_nodes = at_nodes,
-                                        .reml_derivatives = lsm_factored_derivatives,
+
                                         .finish = finish,
                                         .take_root = take_root,
                                         .evaluate = evaluate,
                                         .span = span};
 
 /* The parts share the rank. The widest go first, so that what they leave goes to the narrow. */
-static lissom_status build_parts(const lsm_job *job, lsm_factored *self, const lsm_kernel *kernel,
-                                 lsm_matrix candidates, size_t max_rank)
+static lissom_status build_parts(const lsm_job *job, lsm_factored *self, lsm_cover cover)
 {
     lissom_status status = LISSOM_OK;
     const double *bandwidth = self->fit.setting.bandwidth;
+    size_t max_rank = cover.max_rank;
 
     for (size_t left = self->part_count; left > 0; left--) {
         size_t next = 0;
@@ -254,9 +247,10 @@ static lissom_status build_parts(const lsm_job *job, lsm_factored *self, const l
             next = self->parts[k].basis.kernel == NULL && better ? k : next;
         }
         lsm_part *part = &self->parts[next];
-        LSM_TRY(lsm_basis_build(job, kernel, bandwidth + next,
-                                lsm_part_inputs(self, part, candidates), self->tolerance,
-                                max_rank / left, &part->basis));
+        cover.max_rank = max_rank / left;
+        LSM_TRY(lsm_cover_build(job, &cover, bandwidth + next,
+                                lsm_part_inputs(self, part, self->fit.summary->nodes),
+                                &part->basis));
         max_rank -= part->basis.rank;
         self->missed = fmax(self->missed, part->basis.missed);
     }
@@ -268,9 +262,11 @@ out:
     return status;
 }
 
-static lissom_status create(const lsm_job *job, size_t parts, const lsm_summary *summary,
-                            const lsm_setting *setting, double tolerance, lsm_fit **fit)
+lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
+                                      const lsm_summary *summary, const lsm_setting *setting,
+                                      double tolerance, size_t max_rank, lsm_fit **fit)
 {
+    lissom_status status = LISSOM_OK;
     lsm_factored *self = LSM_NEW_OWNER(lsm_factored);
 
     *fit = (lsm_fit *)self;
@@ -280,68 +276,17 @@ static lissom_status create(const lsm_job *job, size_t parts, const lsm_summary 
     self->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
     self->tolerance = tolerance;
     self->parts = LSM_NEW(&self->pool, lsm_part, parts);
-    self->part_count = self->parts != NULL ? parts : 0;
-    return lsm_pool_check(&self->pool, job);
-}
-
-static lissom_status reduce(const lsm_job *job, lsm_factored *self)
-{
-    lissom_status status = LISSOM_OK;
-    const lsm_summary *summary = self->fit.summary;
-    const lsm_product *product = self->parts->basis.product;
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    self->part_count = parts;
+    LSM_TRY(build_parts(job, self, (lsm_cover){kernel, tolerance, max_rank, SOLVING}));
+    self->fit.approximate = self->missed > tolerance;
 
     const lsm_matrix gram = lsm_matrix_new(&self->pool, self->fit.rank + 2, self->fit.rank + 2);
-
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    self->by_moments = product != NULL && lsm_product_sums_pay(product, summary->tally);
-    LSM_TRY(self->by_moments
-                ? lsm_product_gram(job, product, summary->tally, gram)
-                : lsm_summary_gram(job, summary, (lsm_stage){lsm_factored_at_nodes, self},
-                                   (lsm_stage){0}, gram));
-    LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, self->by_moments ? 0 : summary->leftover,
-                             &self->ridge));
-    set_gamma(&self->fit, self->fit.setting.gamma, true);
-out:
-    return status;
-}
-
-lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
-                                      const lsm_summary *summary, const lsm_setting *setting,
-                                      double tolerance, size_t max_rank, lsm_fit **fit)
-{
-    lissom_status status = LISSOM_OK;
-
-    LSM_TRY(create(job, parts, summary, setting, tolerance, fit));
-    lsm_factored *self = (lsm_factored *)*fit;
-    const lsm_matrix candidates = lsm_basis_candidates(&self->pool, summary->nodes, MAX_CANDIDATES);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(build_parts(job, self, kernel, candidates, max_rank));
-    self->fit.approximate = self->missed > tolerance;
-    self->reaches = knows_nodes(self);
-    LSM_TRY(reduce(job, self));
-out:
-    return status;
-}
-
-lissom_status lsm_lssvm_open_product(const lsm_job *job, const lsm_summary *summary,
-                                     const lsm_setting *setting, double tolerance, size_t max_rank,
-                                     bool reaches, lsm_fit **fit)
-{
-    lissom_status status = LISSOM_OK;
-
-    LSM_TRY(create(job, 1, summary, setting, tolerance, fit));
-    lsm_factored *self = (lsm_factored *)*fit;
-    LSM_TRY(lsm_basis_multiply(job, summary->nodes.columns, self->fit.setting.bandwidth, tolerance,
-                               max_rank, &self->parts->basis));
-    if (self->parts->basis.product == NULL) {
-        close_fit(*fit);
-        *fit = NULL;
-        goto out;
-    }
-    self->fit.rank = self->parts->basis.rank;
-    self->missed = tolerance;
-    self->reaches = reaches && summary->nodes.rows <= MAX_CANDIDATES;
-    LSM_TRY(reduce(job, self));
+    LSM_TRY(lsm_cover_gram(job, &self->parts->basis, summary,
+                           (lsm_stage){lsm_factored_at_nodes, self}, gram));
+    LSM_TRY(lsm_ridge_reduce(job, &self->pool, gram, &self->ridge));
+    set_gamma(&self->fit, setting->gamma, true);
 out:
     return status;
 }

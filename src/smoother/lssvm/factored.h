@@ -2,7 +2,7 @@
 #ifndef LISSOM_SMOOTHER_LSSVM_FACTORED_H
 #define LISSOM_SMOOTHER_LSSVM_FACTORED_H
 
-#include "kernel/basis.h"
+#include "kernel/cover.h"
 #include "linalg/ridge.h"
 #include "smoother/smoother.h"
 
@@ -20,8 +20,6 @@ typedef struct lsm_factored {
     const lsm_part *only; /* in a view of one centred term, its part; otherwise NULL */
     lsm_ridge ridge;
     double tolerance, missed;
-    bool by_moments;     /* its Gram matrix came from them, and not from the nodes */
-    bool reaches;        /* beyond its factor, by the multipliers */
     lsm_matrix root;     /* of the ridge's T */
     lsm_matrix rotation; /* Q', once it is needed */
     lsm_matrix rotated;  /* the span at every node, once it is needed and if it is not too large */
@@ -47,9 +45,5 @@ lissom_status lsm_factored_prepare_reach(const lsm_job *job, lsm_factored *self)
 /* Then, alpha . (K - phi phi') for one part at a point. `room` has a row a node. */
 double lsm_factored_reach(const lsm_job *job, const lsm_factored *self, const lsm_part *part,
                           lsm_matrix point, int slope, const double *features, lsm_matrix room);
-
-/* For a kernel of one part. */
-lissom_status lsm_factored_derivatives(const lsm_job *job, const lsm_fit *fit,
-                                       lsm_derivatives *out);
 
 #endif

@@ -5,6 +5,8 @@
 #include "base/vector.h"
 #include "smoother/lssvm/factored.h"
 
+enum { MOST_NODES = 16384 };
+
 /* Gamma times the weight at which rounding shows in the eighth digit. */
 static const double STRONG = 1e5;
 
@@ -83,12 +85,17 @@ out:
 lissom_status lsm_factored_prepare_reach(const lsm_job *job, lsm_factored *self)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_basis *basis = &self->parts->basis;
+    const size_t nodes = self->fit.summary->nodes.rows;
     const double strength = self->ridge.gamma * self->ridge.weight;
 
-    /* The correction is sound only when the factor misses little. */
-    if (self->reaches && self->missed * strength < 0.02) {
+    /* The correction is sound only when the factor misses little. A product has no gaps to reach.
+     */
+    if (nodes <= MOST_NODES && self->missed * strength < 0.02 &&
+        (basis->product == NULL || self->tolerance <= LSM_EXACT_TOLERANCE)) {
         LSM_TRY(find_multipliers(job, self));
-        if (self->by_moments && self->fit.summary->points > 0 && strength > STRONG) {
+        if (lsm_cover_is_by_moments(basis, self->fit.summary) && self->fit.summary->points > 0 &&
+            strength > STRONG) {
             LSM_TRY(refine(job, self));
         }
     }

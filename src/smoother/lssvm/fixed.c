@@ -1,8 +1,9 @@
 /*
- * Fixed-size LS-SVM: ridge regression on a Nystrom basis. The features are made a stretch of rows
- * at a time and never kept, so memory beyond the rows goes as the square of the rank.
+ * LS-SVM as ridge regression on a basis, by Cholesky.
  *
- * The prior variance that the basis leaves out is added to the posterior's, and to the log
+ * Fixed-size LS-SVM draws a Nystrom basis. Its features are made a stretch of rows at a time and
+ * never kept, so memory beyond the rows goes as the square of the rank. The prior variance
+ * that it leaves out is added to the posterior's, and to the log
  * determinant. That makes REML an upper bound on that of the whole kernel (the variational bound
  * of a sparse Gaussian process), so tuning prefers a kernel that the basis can carry.
  *
@@ -20,6 +21,9 @@ enum { CANDIDATES_A_LANDMARK = 4, PIECE = 512 };
 
 /* What the basis may leave out, summed over the rows: so many noise variances for each landmark. */
 static const double SLACK = 0.01;
+
+/* For lsm_cover. */
+static const double SOLVING = 0.7;
 
 static void close_fit(lsm_fit *fit)
 {
@@ -71,8 +75,10 @@ static lissom_status solve(const lsm_job *job, lsm_fixed *self, double gamma)
     fit->penalised = fmax(floor, self->squares - lsm_dot(rank, w, w));
     lsm_solve_left(job, self->factor, LSM_TRANSPOSED, as_column(self, w));
     fit->rss = fmax(floor, fit->penalised - lsm_dot(rank, w, w) / gamma);
-    memcpy(self->alpha, w, rank * sizeof *w);
-    lsm_solve_left(job, self->basis.factor, LSM_TRANSPOSED, as_column(self, self->alpha));
+    if (self->basis.product == NULL) {
+        memcpy(self->alpha, w, rank * sizeof *w);
+        lsm_solve_left(job, self->basis.factor, LSM_TRANSPOSED, as_column(self, self->alpha));
+    }
     self->intercept = self->level - lsm_dot(rank, self->mean, w);
 
     LSM_TRY(lsm_job_for(job, lsm_pieces(rank, PIECE / 4), invert_panel, self));
@@ -109,8 +115,8 @@ static lissom_status tabulate_piece(const lsm_job *job, void *context, size_t ta
     const size_t count = lsm_min(PIECE, work->values.rows - task * PIECE), rank = self->fit.rank;
     const lsm_matrix values = lsm_block(work->values, task * PIECE, 0, count, rank);
 
-    lsm_basis_rows(job, &self->basis,
-                   lsm_rows(self->fit.summary->nodes, work->first + task * PIECE, count), values);
+    lsm_cover_features(job, &self->basis, self->fit.summary->nodes, work->first + task * PIECE,
+                       values);
     if (work->spanned) {
         double *ones = lsm_column(values, rank);
         lsm_fill(count, 1, ones);
@@ -137,22 +143,31 @@ static lissom_status span(const lsm_job *job, const void *context, size_t first,
 
 /*
  * Unless they are NULL: the fit, and the prior variance that the basis misses, over sigma^2.
- * `room` is left with the span at each point or, if `missed` is NULL, with the kernel.
+ * `room` is left with the span at each point, unless `missed` is NULL.
  */
 static void reach(const lsm_job *job, const lsm_fixed *self, lsm_matrix points, int slope,
                   lsm_matrix room, double *values, double *missed)
 {
     const lsm_basis *basis = &self->basis;
+    const bool by_landmarks = basis->product == NULL;
 
-    lsm_kernel_matrix(job, basis->kernel, basis->bandwidth, basis->landmarks, points, slope, room);
+    if (by_landmarks) {
+        lsm_kernel_matrix(job, basis->kernel, basis->bandwidth, basis->landmarks, points, slope,
+                          room);
+    } else {
+        lsm_basis_columns(job, basis, points, slope, room);
+    }
     if (values != NULL) {
         lsm_fill(points.rows, slope == LSM_NO_SLOPE ? self->intercept : 0, values);
-        lsm_apply(1, room, LSM_TRANSPOSED, self->alpha, 1, values);
+        lsm_apply(1, room, LSM_TRANSPOSED, by_landmarks ? self->alpha : self->coefficients, 1,
+                  values);
     }
     if (missed == NULL) {
         return;
     }
-    lsm_solve_left(job, basis->factor, LSM_AS_IS, room);
+    if (by_landmarks) {
+        lsm_solve_left(job, basis->factor, LSM_AS_IS, room);
+    }
     for (size_t i = 0; i < points.rows; i++) {
         double *phi = lsm_column(room, i);
         const double prior = lsm_kernel_variance(basis->kernel, basis->bandwidth, points, i, slope);
@@ -218,16 +233,16 @@ typedef struct leveraging {
 } leveraging;
 
 /*
- * What the basis misses at a point is taken as that point's own, so the fit follows its residual as
- * far as the whole kernel would. Otherwise a row that the basis serves ill would pass for an
- * outlier.
+ * What a drawn basis misses at a point is taken as that point's own, so the fit follows its
+ * residual as far as the whole kernel would. Otherwise a row that the basis serves ill would pass
+ * for an outlier.
  */
 static lissom_status leverage_piece(const lsm_job *job, void *context, size_t task)
 {
     lissom_status status = LISSOM_OK;
     const leveraging *work = context;
     const lsm_summary *summary = work->fit->fit.summary;
-    const size_t first = task * PIECE, count = lsm_min(PIECE, summary->points - first);
+    const size_t first = task * PIECE, count = lsm_min(PIECE, summary->nodes.rows - first);
     double *fitted = work->fitted + first, missed[PIECE];
     lsm_pool pool = {0};
     const lsm_matrix room = lsm_matrix_new(&pool, work->fit->fit.rank, count);
@@ -237,12 +252,14 @@ static lissom_status leverage_piece(const lsm_job *job, void *context, size_t ta
     reach(job, work->fit, lsm_rows(summary->nodes, first, count), LSM_NO_SLOPE, room, fitted,
           missed);
     for (size_t i = 0; i < count; i++) {
-        const double one = summary->one[first + i], weight = one * one;
-        const double share = weight * missed[i] / (1 + weight * missed[i]);
-        const double own =
-            1 / summary->weight + lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
-        fitted[i] += share * (summary->response[first + i] / one - fitted[i]);
-        work->leverage[first + i] = own + share * (1 / weight - own);
+        double *own = &work->leverage[first + i];
+        *own = 1 / summary->weight + lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
+        if (work->fit->drawn) {
+            const double one = summary->one[first + i], weight = one * one;
+            const double share = weight * missed[i] / (1 + weight * missed[i]);
+            fitted[i] += share * (summary->response[first + i] / one - fitted[i]);
+            *own += share * (1 / weight - *own);
+        }
     }
 out:
     lsm_pool_free(&pool);
@@ -251,7 +268,7 @@ out:
 
 static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
 {
-    return lsm_job_for(job, lsm_pieces(fit->summary->points, PIECE), leverage_piece,
+    return lsm_job_for(job, lsm_pieces(fit->summary->nodes.rows, PIECE), leverage_piece,
                        &(leveraging){(const lsm_fixed *)fit, fitted, leverage});
 }
 
@@ -279,55 +296,69 @@ out:
     return status;
 }
 
+static lissom_status derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out)
+{
+    return (((const lsm_fixed *)fit)->drawn ? lsm_fixed_derivatives
+                                            : lsm_covered_derivatives)(job, fit, out);
+}
+
 static const lsm_fit_methods methods = {.close = close_fit,
                                         .set_gamma = set_gamma,
                                         .at_nodes = at_nodes,
-                                        .reml_derivatives = lsm_fixed_derivatives,
+                                        .reml_derivatives = derivatives,
                                         .finish = finish,
                                         .evaluate = evaluate,
                                         .variance = posterior_variance,
                                         .write_sums = lsm_fixed_write_sums,
                                         .span = span};
 
-/* Take the products of [features, 1, response] about their means. */
-static void centre(lsm_fixed *self, lsm_matrix products)
+static lissom_status create(const lsm_job *job, const lsm_summary *summary,
+                            const lsm_setting *setting, lsm_fixed **self)
 {
+    *self = LSM_NEW_OWNER(lsm_fixed);
+    if (*self == NULL) {
+        return lsm_fail_memory(job->error);
+    }
+    (*self)->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
+    return LISSOM_OK;
+}
+
+/* The one pass over the rows. */
+static lissom_status gather_sums(const lsm_job *job, lsm_fixed *self)
+{
+    lissom_status status = LISSOM_OK;
     const lsm_summary *summary = self->fit.summary;
-    const size_t rank = self->fit.rank;
+    const size_t rank = self->fit.rank = self->basis.rank;
+    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
     double kept = 0;
 
-    for (size_t k = 0; k < rank; k++) {
+    self->mean = LSM_NEW(&self->pool, double, rank);
+    self->target = LSM_NEW(&self->pool, double, rank);
+    LSM_TRY(lsm_pool_check(&self->pool, job));
+    LSM_TRY(lsm_cover_gram(job, &self->basis, summary, (lsm_stage){features, self}, products));
+    for (size_t k = 0; k < rank && self->drawn; k++) {
         kept += LSM_AT(products, k, k);
         /* Above the diagonal, L holds only rounding. */
         lsm_fill(k, 0, lsm_column(self->basis.factor, k));
     }
-    self->missed = fmax(0, summary->weight - kept);
-    self->squares =
-        lsm_ridge_centre(products, summary->leftover, self->mean, self->target, &self->level);
+    self->missed = self->drawn ? fmax(0, summary->weight - kept) : 0;
+    self->squares = lsm_ridge_centre(products, self->mean, self->target, &self->level);
     self->gram = lsm_block(products, 0, 0, rank, rank);
+out:
+    return status;
 }
 
-/* Draw the basis, and make the one pass over the rows. */
-static lissom_status gather_sums(const lsm_job *job, const lsm_kernel *kernel, size_t max_rank,
-                                 lsm_fixed *self)
+static lissom_status solve_on_sums(const lsm_job *job, lsm_fixed *self)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_summary *summary = self->fit.summary;
-    const lsm_setting *setting = &self->fit.setting;
-    const lsm_matrix candidates =
-        lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
-
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_basis_draw(job, kernel, setting->bandwidth, candidates,
-                           SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
-
     const size_t rank = self->fit.rank = self->basis.rank;
-    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
-    self->mean = LSM_NEW(&self->pool, double, rank);
-    self->target = LSM_NEW(&self->pool, double, rank);
+
+    self->factor = lsm_matrix_new(&self->pool, rank, rank);
+    self->root = lsm_matrix_new(&self->pool, rank, rank);
+    self->coefficients = LSM_NEW(&self->pool, double, rank);
+    self->alpha = LSM_NEW(&self->pool, double, rank);
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_summary_gram(job, summary, (lsm_stage){features, self}, (lsm_stage){0}, products));
-    centre(self, products);
+    LSM_TRY(solve(job, self, self->fit.setting.gamma));
 out:
     return status;
 }
@@ -337,25 +368,41 @@ lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
                                    size_t max_rank, const lsm_list *sums, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
-    lsm_fixed *self = LSM_NEW_OWNER(lsm_fixed);
+    lsm_fixed *self = NULL;
 
-    *fit = (lsm_fit *)self;
-    if (self == NULL) {
-        return lsm_fail_memory(job->error);
+    LSM_TRY(create(job, summary, setting, &self));
+    self->drawn = self->fit.approximate = true;
+    if (sums != NULL) {
+        self->basis = (lsm_basis){.kernel = kernel, .bandwidth = self->fit.setting.bandwidth};
+        LSM_TRY(lsm_fixed_read_sums(job, sums, self));
+    } else {
+        const lsm_matrix candidates =
+            lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
+        LSM_TRY(lsm_pool_check(&self->pool, job));
+        LSM_TRY(lsm_basis_draw(job, kernel, self->fit.setting.bandwidth, candidates,
+                               SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
+        LSM_TRY(gather_sums(job, self));
     }
-    self->fit = (lsm_fit){
-        .methods = &methods, .summary = summary, .setting = *setting, .approximate = true};
-    self->basis = (lsm_basis){.kernel = kernel, .bandwidth = self->fit.setting.bandwidth};
-    LSM_TRY(sums != NULL ? lsm_fixed_read_sums(job, sums, self)
-                         : gather_sums(job, kernel, max_rank, self));
-
-    const size_t rank = self->fit.rank = self->basis.rank;
-    self->factor = lsm_matrix_new(&self->pool, rank, rank);
-    self->root = lsm_matrix_new(&self->pool, rank, rank);
-    self->coefficients = LSM_NEW(&self->pool, double, rank);
-    self->alpha = LSM_NEW(&self->pool, double, rank);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(solve(job, self, setting->gamma));
+    LSM_TRY(solve_on_sums(job, self));
 out:
+    *fit = (lsm_fit *)self;
+    return status;
+}
+
+lissom_status lsm_lssvm_open_covered(const lsm_job *job, const lsm_kernel *kernel,
+                                     const lsm_summary *summary, const lsm_setting *setting,
+                                     double tolerance, size_t max_rank, lsm_fit **fit)
+{
+    lissom_status status = LISSOM_OK;
+    lsm_fixed *self = NULL;
+
+    LSM_TRY(create(job, summary, setting, &self));
+    LSM_TRY(lsm_cover_build(job, &(lsm_cover){kernel, tolerance, max_rank, SOLVING},
+                            self->fit.setting.bandwidth, summary->nodes, &self->basis));
+    self->fit.approximate = self->basis.missed > tolerance;
+    LSM_TRY(gather_sums(job, self));
+    LSM_TRY(solve_on_sums(job, self));
+out:
+    *fit = (lsm_fit *)self;
     return status;
 }

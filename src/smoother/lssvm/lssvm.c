@@ -3,7 +3,7 @@
  * and of how fine a summary and how full a factor each accuracy needs.
  */
 #include "base/vector.h"
-#include "kernel/basis.h"
+#include "kernel/cover.h"
 #include "smoother/additive/additive.h"
 #include "smoother/lssvm/paths.h"
 
@@ -11,15 +11,6 @@ enum { MAX_RANK = 2000, FIXED_TUNING_RANK = 640 };
 
 /* The multiplications that one pass of a fixed-size fit may take. */
 static const double FIXED_WORK = 2.5e11;
-
-/* Pivots below this share of the kernel's peak are rounding. */
-static const double EXACT_TOLERANCE = 1e-14;
-
-/*
- * A term of a product is left out below this share of the prior variance, or if its signal in all
- * the rows is below this many noise variances.
- */
-static const double LEAST_SHARE = 5e-16, FAINT_TERM = 0.003;
 
 /* Below this bandwidth, doubles cannot tell the points of a grid apart. */
 static const double NARROWEST_GRID = 1e-13;
@@ -152,9 +143,9 @@ static lissom_status has_low_rank(const lsm_job *job, const lsm_kernel *kernel,
     const lsm_matrix candidates = lsm_basis_candidates(&pool, summary->nodes, LSM_EXACT_POINTS);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_basis_build(job, kernel, setting->bandwidth, candidates, EXACT_TOLERANCE, MAX_RANK,
-                            &basis));
-    *low = basis.missed <= EXACT_TOLERANCE;
+    LSM_TRY(lsm_basis_build(job, kernel, setting->bandwidth, candidates, LSM_EXACT_TOLERANCE,
+                            MAX_RANK, &basis));
+    *low = basis.missed <= LSM_EXACT_TOLERANCE;
 out:
     lsm_basis_free(&basis);
     lsm_pool_free(&pool);
@@ -166,19 +157,6 @@ static size_t affordable_rank(size_t points, lsm_accuracy accuracy)
 {
     const double rank = lsm_clamp(sqrt(FIXED_WORK / (double)points), MAX_RANK / 2.0, MAX_RANK);
     return (size_t)(accuracy == LSM_FOR_TUNING ? fmin(rank / 2, FIXED_TUNING_RANK) : rank);
-}
-
-/* A product fills the whole box, where landmarks follow the rows and are never more than they. */
-static lissom_status open_product(const lsm_job *job, const lsm_summary *summary,
-                                  const lsm_setting *setting, double strength,
-                                  lsm_accuracy accuracy, size_t max_rank, lsm_fit **fit)
-{
-    const bool exact = accuracy == LSM_EXACT;
-    const double tolerance =
-        exact ? LEAST_SHARE : lsm_clamp(FAINT_TERM / strength, LEAST_SHARE, 1e-5);
-    const size_t worthwhile = summary->nodes.rows - summary->points / 3;
-    return lsm_lssvm_open_product(job, summary, setting, tolerance, lsm_min(max_rank, worthwhile),
-                                  exact, fit);
 }
 
 static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_store *store,
@@ -213,8 +191,8 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     const double strength = setting->gamma * (double)frame->rows;
     const double slack = kernel->rough ? (accuracy == LSM_EXACT ? 1e-3 : 0.5) : 0.01;
     const double tolerance = (accuracy == LSM_EXACT && !kernel->rough) || kernel == &lsm_linear
-                                 ? EXACT_TOLERANCE
-                                 : lsm_clamp(slack / strength, EXACT_TOLERANCE, 1e-4);
+                                 ? LSM_EXACT_TOLERANCE
+                                 : lsm_clamp(slack / strength, LSM_EXACT_TOLERANCE, 1e-4);
     const size_t max_rank = accuracy == LSM_FOR_TUNING ? tuning_rank(kernel, frame->inputs)
                             : may_be_dense  ? lsm_max(300, lsm_min(MAX_RANK, exact->points / 2))
                             : kernel->rough ? MAX_RANK / 2
@@ -227,12 +205,9 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
                                      accuracy == LSM_EXACT ? fmax(1e13, 1e9 * strength) : strength,
                                      fit);
     }
-    if (frame->inputs > 1 && frame->inputs <= LSM_CELL_INPUTS &&
-        kernel->profile == lsm_gauss.profile) {
-        status = open_product(job, summary, setting, strength, accuracy, max_rank, fit);
-        if (status != LISSOM_OK || *fit != NULL) {
-            goto out;
-        }
+    if (accuracy == LSM_FOR_TUNING && !spec->many_gammas &&
+        lsm_lssvm_has_derivatives(spec, store)) {
+        return lsm_lssvm_open_covered(job, kernel, summary, setting, tolerance, max_rank, fit);
     }
     LSM_TRY(lsm_lssvm_open_factored(job, kernel, 1, summary, setting, tolerance, max_rank, fit));
     if ((*fit)->approximate && may_be_dense) {

@@ -17,20 +17,17 @@ lissom_status lsm_lssvm_open_banded(const lsm_job *job, bool spline, const lsm_s
 
 /*
  * Ridge regression on a factor of the kernel, which is of one part or a sum of one an input.
- * Cost: nodes x rank^2.
+ * The summary may be an outline. Cost: rank^3 and, unless the factor is a product, nodes x rank^2.
  */
 lissom_status lsm_lssvm_open_factored(const lsm_job *job, const lsm_kernel *kernel, size_t parts,
                                       const lsm_summary *summary, const lsm_setting *setting,
                                       double tolerance, size_t max_rank, lsm_fit **fit);
 
-/*
- * The same on a product of Gaussians in two or three inputs, whose summary may be an outline.
- * `*fit` is NULL if the rank would pass `max_rank`. It is accurate outside the range only if it
- * `reaches`. Cost: rank^3, and for each point about the rank.
+/* The same of one part, by Cholesky: far quicker for one gamma, and with the derivatives of REML.
  */
-lissom_status lsm_lssvm_open_product(const lsm_job *job, const lsm_summary *summary,
-                                     const lsm_setting *setting, double tolerance, size_t max_rank,
-                                     bool reaches, lsm_fit **fit);
+lissom_status lsm_lssvm_open_covered(const lsm_job *job, const lsm_kernel *kernel,
+                                     const lsm_summary *summary, const lsm_setting *setting,
+                                     double tolerance, size_t max_rank, lsm_fit **fit);
 
 /*
  * Cholesky on the whole kernel matrix of an exact summary. Cost: points^3. Two thirds of that are

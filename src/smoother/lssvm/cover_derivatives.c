@@ -1,17 +1,18 @@
 /*
- * The derivatives of REML on a kernel's factor. A parameter changes the prior covariance of the
- * coefficients w by a matrix E, which for log gamma is I. With S = I - (I + gamma G)^-1, the log
- * determinant changes by tr(E S), and the penalised sum of squares by -w' E w / gamma.
+ * The derivatives of REML on a basis that covers its kernel. A parameter changes the prior
+ * covariance of the coefficients w by a matrix E, which for log gamma is I. With S = I - (I + gamma
+ * G)^-1, the log determinant changes by tr(E S), and the penalised sum of squares by -w' E w /
+ * gamma.
  */
 #include "base/vector.h"
-#include "smoother/lssvm/factored.h"
+#include "smoother/lssvm/fixed.h"
 #include "smoother/lssvm/paths.h"
 
-lissom_status lsm_factored_derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out)
+lissom_status lsm_covered_derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_factored *self = (const lsm_factored *)fit;
-    const lsm_ridge *ridge = &self->ridge;
+    const lsm_fixed *self = (const lsm_fixed *)fit;
+    const double gamma = fit->setting.gamma;
     const size_t rank = fit->rank, inputs = fit->summary->nodes.columns;
     double pulls[LSM_CELL_INPUTS + 1];
     lsm_pool pool = {0};
@@ -22,25 +23,22 @@ lissom_status lsm_factored_derivatives(const lsm_job *job, const lsm_fit *fit, l
     double *w = lsm_column(moved, inputs);
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_ridge_rotation(job, ridge, room));
-    lsm_apply(1, room, LSM_TRANSPOSED, ridge->solution, 0, w);
-    lsm_ridge_half_divide(ridge, shrunk.values, room);
+    lsm_add_scaled(rank, 1, self->coefficients, w);
     for (size_t k = 0; k < rank; k++) {
         LSM_AT(shrinkage, k, k) = 1;
     }
-    lsm_add_square(job, -1 / ridge->gamma, room, LSM_TRANSPOSED, shrinkage);
+    lsm_add_square(job, -1 / gamma, self->root, LSM_TRANSPOSED, shrinkage);
     lsm_mirror(shrinkage);
 
     for (size_t j = 0; j < inputs; j++) {
-        LSM_TRY(lsm_basis_change(job, &self->parts->basis, j, room));
+        LSM_TRY(lsm_basis_change(job, &self->basis, j, room));
         out->gradient[j] = lsm_dot(rank * rank, room.values, shrinkage.values);
         lsm_apply(1, room, LSM_AS_IS, w, 0, lsm_column(moved, j));
     }
     out->gradient[inputs] = fit->df - 1;
-    lsm_apply(1 / ridge->gamma, moved, LSM_TRANSPOSED, w, 0, pulls);
+    lsm_apply(1 / gamma, moved, LSM_TRANSPOSED, w, 0, pulls);
     lsm_multiply(job, 1, shrinkage, LSM_AS_IS, moved, LSM_AS_IS, 0, shrunk);
-    lsm_multiply(job, 1 / ridge->gamma, moved, LSM_TRANSPOSED, shrunk, LSM_AS_IS, 0,
-                 out->information);
+    lsm_multiply(job, 1 / gamma, moved, LSM_TRANSPOSED, shrunk, LSM_AS_IS, 0, out->information);
     lsm_lssvm_inform(fit, pulls, out);
 out:
     lsm_pool_free(&pool);
