@@ -186,6 +186,12 @@ static const double CROWDED = 3e-4;
  */
 static const double FILLING_ROWS = 1e6, FILLED_TAIL = 1000;
 
+/* Bowley's, from -1 to 1. */
+static double skewness(double low, double middle, double high)
+{
+    return high > low ? (high + low - 2 * middle) / (high - low) : 0;
+}
+
 /* `x` is sorted, in the units of the axis as it is. */
 static void bend(size_t count, double *x, const lsm_frame *frame, lsm_axis *axis)
 {
@@ -196,9 +202,12 @@ static void bend(size_t count, double *x, const lsm_frame *frame, lsm_axis *axis
         q[k] = gsl_stats_quantile_from_sorted_data(x, 1, count,
                                                    (double[]){0.1, 0.25, 0.5, 0.75, 0.9}[k]);
     }
-    const double spread = fmax(q[3] - q[1], (q[4] - q[0]) / 8), lean = q[3] + q[1] - 2 * q[2];
+    const double spread = fmax(q[3] - q[1], (q[4] - q[0]) / 8);
+    const double inner = skewness(q[1], q[2], q[3]), outer = skewness(q[0], q[2], q[4]);
+    /* Ties can level the quartiles. A term has one bandwidth, so for it the deciles count too. */
+    const double lean = frame->additive && fabs(outer) > fabs(inner) ? outer : inner;
     const double tenth = lean > 0 ? q[0] : 1 - q[4], quarter = lean > 0 ? q[1] : 1 - q[3];
-    const bool decades = fabs(lean) > 0.4 * (q[3] - q[1]) && tenth < spread;
+    const bool decades = fabs(lean) > 0.4 && tenth < spread;
     const bool crowded = decades && tenth > 0 && quarter < CROWDED && quarter < spread / 50;
     const bool filled = (double)frame->rows > FILLING_ROWS && FILLED_TAIL * spread <= 1;
     if (!(spread > 0) ||

@@ -162,3 +162,13 @@ def test_a_far_point_or_a_long_tail_spoils_no_term():
     for name, part in zip(("x1", "x2"), (parts - parts.mean(axis=0)).T, strict=True):
         assert np.sqrt(np.mean((terms[f"{name}_fit"] - part) ** 2)) < 0.06
         assert np.mean((terms[f"{name}_lower"] < part) & (part < terms[f"{name}_upper"])) > 0.98
+
+
+def test_a_term_is_smooth_between_the_far_values_of_a_lopsided_input_with_ties():
+    random = np.random.default_rng(3)
+    days = np.repeat([1, 3, 7, 14, 28, 56, 90, 180, 365], [20, 80, 80, 40, 200, 60, 70, 30, 20])
+    x = np.c_[days, random.random(600)]
+    y = 1 - np.exp(-days / 8) + x[:, 1] + random.normal(0, 0.1, 600)
+    terms = fit(x, y, additive=True).terms(np.c_[np.arange(60, 360, 10), np.zeros(30)])
+    assert np.ptp(terms["x1_fit"]) < 0.1
+    assert np.max(terms["x1_upper"] - terms["x1_lower"]) < 0.3
