@@ -8,6 +8,7 @@
 #include "band/direction.h"
 #include "band/normals.h"
 #include "base/distribution.h"
+#include "base/draws.h"
 #include "base/golden.h"
 #include "base/random.h"
 #include "base/sobol.h"

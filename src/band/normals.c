@@ -1,7 +1,7 @@
 #include "band/normals.h"
 
+#include "base/draws.h"
 #include "base/random.h"
-#include "base/sobol.h"
 #include "base/vector.h"
 
 /* So many more mixtures than a factor is long span all that the directions do. */

@@ -142,7 +142,7 @@ lissom_status lsm_terms_judge(const lsm_call *call, const lissom_model *model,
                               const lsm_band_facts *band, lsm_term_facts *facts)
 {
     lissom_status status = LISSOM_OK;
-    lsm_job job = call->job;
+    const lsm_job *job = &call->job;
     judging work = {{.model = model,
                      .bias = band != NULL && serves_terms(band->bias) ? band->bias : &lsm_bias_auto,
                      .band = {.interval = LSM_SIMULTANEOUS,
@@ -155,11 +155,9 @@ lissom_status lsm_terms_judge(const lsm_call *call, const lissom_model *model,
     if (!model->frame.additive) {
         return LISSOM_OK;
     }
-    /* A summary takes no options, and so cannot know how many threads it may use. */
-    job.threads = 1;
     facts->count = model->frame.inputs;
-    LSM_TRY(lsm_additive_df(&job, model->fit, work.asked.df));
-    LSM_TRY(lsm_job_for(&job, facts->count, judge_term, &work));
+    LSM_TRY(lsm_additive_df(job, model->fit, work.asked.df));
+    LSM_TRY(lsm_job_for(job, facts->count, judge_term, &work));
 out:
     return status;
 }

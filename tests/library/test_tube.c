@@ -14,7 +14,7 @@ typedef struct torus {
     lsm_summary summary;
     double nodes[NODES * MOST_INPUTS];
     const double *speed;
-    double end;
+    double end, phase; /* the phase turns the basis, and leaves the correlations */
 } torus;
 
 static const lsm_job job = {.threads = 2};
@@ -29,7 +29,8 @@ static lissom_status evaluate(const lsm_job *caller, const lsm_process *process,
         for (size_t k = 0; k < process->size; k++) {
             double value = LSM_AT(points, i, 0) > self->end ? NAN : 1 + LSM_AT(points, i, 0);
             for (size_t j = 0; j < points.columns; j++) {
-                value *= cos(self->speed[j] * LSM_AT(points, i, j) - (k >> j & 1 ? M_PI_2 : 0));
+                value *= cos(self->phase + self->speed[j] * LSM_AT(points, i, j) -
+                             (k >> j & 1 ? M_PI_2 : 0));
             }
             LSM_AT(out->factor, k, i) = value;
         }
@@ -125,6 +126,35 @@ static void simulation_is_sidaks_for_independent_points(void **state)
     }
 }
 
+/* Over half a circle, the largest t^2 is twice an F on 2 degrees of freedom. */
+static void simulation_is_scheffes_on_a_circle_in_any_basis(void **state)
+{
+    enum { MOST = 900 };
+    static const double speed[] = {M_PI}, levels[] = {0.5, 0.95, 0.999};
+    double x[MOST], critical = 0, turned = 0;
+    torus shape;
+    (void)state;
+    for (size_t count = MOST / 9; count <= MOST; count *= 9) {
+        const lsm_matrix points = lsm_matrix_over(x, count, 1);
+        for (size_t i = 0; i < count; i++) {
+            x[i] = (double)i / (double)count;
+        }
+        for (size_t k = 0; k < sizeof levels / sizeof levels[0]; k++) {
+            const lsm_maximum maximum = {&shape.process, LSM_NO_SLOPE, levels[k], 30, k};
+            const double exact = sqrt(30 * (pow(1 - levels[k], -2.0 / 30) - 1));
+            start(&shape, 1, speed, 1);
+            assert_ok(lsm_maximum_at(&job, &maximum, points, &critical));
+            assert_near(critical, exact, 0.02);
+            shape.phase = 1;
+            assert_ok(lsm_maximum_at(&job, &maximum, points, &turned));
+            assert_near(turned, critical, 1e-6);
+            shape.process.steady = true;
+            assert_ok(lsm_maximum_at(&job, &maximum, points, &critical));
+            assert_near(critical, exact, 0.02);
+        }
+    }
+}
+
 static void points_fill_every_input(void **state)
 {
     enum { COUNT = 512 };
@@ -147,6 +177,7 @@ int main(void)
         cmocka_unit_test(idle_inputs_change_nothing),
         cmocka_unit_test(unsupported_regions_are_left_out),
         cmocka_unit_test(simulation_is_sidaks_for_independent_points),
+        cmocka_unit_test(simulation_is_scheffes_on_a_circle_in_any_basis),
         cmocka_unit_test(points_fill_every_input),
     };
     lsm_gsl_start();
