@@ -224,6 +224,14 @@ lissom_status lsm_inquiry_outliers(const lsm_job *job, const lsm_noise_wishes *w
     if (declared) {
         goto out;
     }
+    /* Without noise the scale collapses, and rows stay aside only because the fit lacks them. */
+    if (rows->frame->inputs > 1 && !lsm_inquiry_is_telling(self)) {
+        LSM_TRY(relent(job, wishes->varying, self));
+        if (!lsm_inquiry_is_telling(self)) {
+            goto out;
+        }
+        LSM_TRY(resist(job, wishes->varying, start, self));
+    }
     LSM_TRY(judge(job, rows, &self->reweighted.weigher, &found));
     LSM_TRY(doubt_scale(job, wishes->varying, start, self, &found));
     if ((wild || found.detached) && found.heavy && (found.skewed || self->discrete)) {

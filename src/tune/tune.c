@@ -207,6 +207,9 @@ static lissom_status search(const lsm_job *job, const lsm_tuning *tuning, lsm_ca
     if (dense || several) {
         LSM_TRY(lsm_descend(job, tuning, narrowest, best));
     }
+    if (several && !additive && inputs <= LSM_CELL_INPUTS && smoother == &lsm_lssvm) {
+        LSM_TRY(lsm_find_overlooked(job, tuning, narrowest, best));
+    }
     /* Many rows smooth away the kinks and the rival minima that defeat gradients. */
     const bool bumpy = lsm_is_small(tuning) && !tuning->scoring.criterion->steady && !dense;
     if (guided || (several && bumpy)) {

@@ -93,6 +93,10 @@ lissom_status lsm_search_additive(const lsm_job *job, const lsm_tuning *tuning,
 lissom_status lsm_descend(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                           lsm_candidate *best);
 
+/* For LS-SVM in two or three inputs: improve on `best` where its residuals show finer structure. */
+lissom_status lsm_find_overlooked(const lsm_job *job, const lsm_tuning *tuning,
+                                  const double *narrowest, lsm_candidate *best);
+
 /* The least gain of score for which a search from `start` goes on. */
 double lsm_worthwhile_gain(const lsm_tuning *tuning, const lsm_candidate *start);
 
