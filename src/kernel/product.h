@@ -11,7 +11,7 @@
 #include "kernel/kernel.h"
 #include "sample/tally.h"
 
-enum { LSM_MOST_PRODUCT_NODES = 96 };
+enum { LSM_MOST_PRODUCT_NODES = 384 };
 
 /* Feature a at x is K(x, nodes) . map[, a]. An absent input has the one feature 1, and no nodes. */
 typedef struct lsm_product_axis {

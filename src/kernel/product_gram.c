@@ -58,8 +58,11 @@ bool lsm_product_sums_pay(const lsm_product *self, const lsm_tally *tally)
     if (tally->cells.count > 0) {
         return volume(&cells) <= MOST_MOMENTS;
     }
-    return tally->grain.form != LSM_SERIES &&
-           2 * count * (double)volume(&points) + 100 * square < count * square / 2;
+    double cost = 2 * count * (double)volume(&points) + 100 * square;
+    for (size_t j = 0; j < self->inputs; j++) {
+        cost += lsm_square((double)points.length[j]) * (double)pair_count(self->axes[j].size);
+    }
+    return tally->grain.form != LSM_SERIES && cost < count * square / 2;
 }
 
 static void fill_chebyshev(lsm_matrix t)

@@ -438,16 +438,18 @@ lissom_status lsm_reflect(const lsm_job *job, lsm_matrix reflectors, const doubl
 lissom_status lsm_eigen(const lsm_job *job, lsm_matrix a, double *values)
 {
     lissom_status status = LISSOM_OK;
-    const int size = (int)a.rows, stride = (int)a.stride, room = 3 * size;
+    const int size = (int)a.rows, stride = (int)a.stride;
+    const int room = 1 + 6 * size + 2 * size * size, places = 3 + 5 * size;
     lsm_pool pool = {0};
-    double *work = LSM_NEW(&pool, double, 3 * a.rows);
+    double *work = LSM_NEW(&pool, double, (size_t)room);
+    int *order = LSM_NEW(&pool, int, (size_t)places);
     int info = 0;
 
     LSM_TRY(lsm_pool_check(&pool, job));
     for (size_t j = 0; j < a.columns; j++) {
         lsm_scale(a.rows, -1, lsm_column(a, j));
     }
-    LAPACK_dsyev("V", "L", &size, a.values, &stride, values, work, &room, &info);
+    LAPACK_dsyevd("V", "L", &size, a.values, &stride, values, work, &room, order, &places, &info);
     lsm_scale(a.rows, -1, values);
     if (info != 0) {
         status = lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "an eigenvalue did not converge");

@@ -76,9 +76,10 @@ static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
 /* A named smoother is exact where it can be. The automatic one does not pay for that on a basis. */
 static inline lsm_accuracy lsm_model_accuracy(const lissom_model *self)
 {
+    enum { CHEAP_ROWS = 1000 };
     const lsm_frame *frame = &self->frame;
     const bool on_basis = lsm_frame_is_scattered(frame) ||
-                          (frame->inputs > 1 && !frame->additive && frame->rows > LSM_EXACT_POINTS);
+                          (frame->inputs > 1 && !frame->additive && frame->rows > CHEAP_ROWS);
     return self->automatic && on_basis && lsm_lssvm.gamma_is_cheap(&self->spec, self->store)
                ? LSM_FOR_BAND
                : LSM_EXACT;

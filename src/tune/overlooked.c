@@ -16,6 +16,9 @@ static const double CLIP = 2;
 
 static const double CHANCE = 1e-6;
 
+/* The boxes that show a wave best are a quarter to an eighth of its length. */
+static const double BOXES_A_BANDWIDTH = 1.4;
+
 /* In spreads: an input that is not cut starts no wider, so that one gamma suits them all. */
 static const double WIDE = 4;
 
@@ -134,7 +137,7 @@ lissom_status lsm_find_overlooked(const lsm_job *job, const lsm_tuning *tuning,
         }
         for (size_t j = 0; j < x.columns; j++) {
             const double widest = found.inputs >> j & 1
-                                      ? ldexp(1, -found.level)
+                                      ? ldexp(BOXES_A_BANDWIDTH, -found.level)
                                       : WIDE * lsm_axis_spread(&sample->frame->input[j]);
             rival.setting.bandwidth[j] =
                 fmax(narrowest[j], fmin(widest, best->setting.bandwidth[j]));

@@ -347,3 +347,27 @@ def test_a_tail_that_a_million_rows_fill_costs_the_bulk_no_accuracy():
     truth = np.sin(6 * np.arctan(x))
     model = fit(x, truth + 0.3 * rng.normal(size=x.size))
     assert error(model, x[:500], truth[:500]) < 0.3**2 * 25 / x.size
+
+
+@pytest.mark.parametrize(
+    ("rows", "waves"), [(1000, (15, 12, 0)), (6000, (0, 16, 16)), (1500, (0, 0, 60))]
+)
+def test_a_fine_wave_along_some_of_three_inputs_is_found(rows, waves):
+    rng = np.random.default_rng(rows)
+    x, at = rng.random((rows, 3)), rng.random((200, 3))
+
+    def truth(x):
+        return np.cos(x * waves).prod(axis=1) + x.sum(axis=1)
+
+    curve = fit(x, truth(x) + rng.normal(0, 0.3, rows)).curve(at, interval="pointwise")
+    assert np.sqrt(np.mean((curve["fit"] - truth(at)) ** 2)) < 0.15
+    assert np.mean((curve["lower"] < truth(at)) & (truth(at) < curve["upper"])) > 0.93
+
+
+@pytest.mark.parametrize("rows", [500, 9000])
+def test_a_surface_without_noise_is_followed_and_has_no_outliers(rows):
+    x = np.random.default_rng(rows).random((rows, 2))
+    y = np.sin(2 * x[:, 0]) * np.cos(1.6 * x[:, 1]) + x[:, 1]
+    model = fit(x, y)
+    assert model.summary["noise"]["robust"] == "none"
+    assert model.curve(x[:300], interval="none")["fit"] == pytest.approx(y[:300], abs=1e-4)
