@@ -119,7 +119,8 @@ static lissom_status start(const lsm_job *job, const lsm_tuning *tuning, lsm_can
                                    .takes_lag = true,
                                    .prepare = prepare,
                                    .release = release,
-                                   .score = scan_score};
+                                   .score = scan_score,
+                                   .least = lsm_loo.least};
     lsm_tuning first = *tuning;
 
     first.scoring.criterion = &cheaper;

@@ -381,6 +381,7 @@ int main(void)
         KIND(20, 1, "smoother=lssvm bandwidth=1 tune=block-cv", "bias=undersmooth"),
         KIND(5000, 1, "smoother=lssvm bandwidth=1 gamma=1", "interval=pointwise"),
         KIND(20, 2, "smoother=lssvm bandwidths=shared tune=loo", ""),
+        KIND(200, 2, "robust=none variance=constant", "bias=none interval=pointwise"),
         KIND(20, 2, "additive=true", ""),
         KIND(30, 1, "smoother=local-poly tune=plugin", ""),
         KIND(20, 2, "smoother=nadaraya-watson kernel=epanechnikov", "interval=pointwise"),

@@ -97,6 +97,7 @@ int main(void)
         KIND(2000, 1, "robust=huber variance=varying correlation=serial", "deriv=1"),
         KIND(300, 1, "smoother=lssvm tune=cv folds=3", "bias=double-smooth"),
         KIND(100, 2, "", "grid=30"),
+        KIND(6000, 3, "variance=varying", "grid=9 bias=none interval=pointwise"),
         KIND(60, 4, "smoother=lssvm bandwidths=shared", "grid=5"),
         KIND(700, 5, "", "grid=3 interval=prediction"),
         KIND(5100, 4, "variance=constant robust=none", "grid=3 interval=pointwise deriv=1"),
