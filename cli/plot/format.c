@@ -8,7 +8,7 @@
 
 #define SVG "svg font 'sans-serif,9' fontscale 1.333 linewidth 1.333 dashlength 1.5 rounded"
 
-/* The same picture as the first below, in three to five times as long. */
+/* The same picture as the first below, in about three times as long. */
 static const plot_format png_by_gnuplot = {
     .terminal = "pngcairo font 'sans-serif,9' fontscale 2.625 linewidth 3.5 dashlength 3.5 rounded",
     .scale = 3.5,
