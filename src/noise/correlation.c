@@ -1,6 +1,7 @@
 /* Whether the noise is serially correlated. */
 #include "noise/noise.h"
 
+#include "noise/blemish.h"
 #include "noise/rival.h"
 #include "noise/rolling.h"
 
@@ -22,25 +23,49 @@ static double handicap(const lsm_series *series)
 
 enum { FEWEST_DECLARED = 6, FEWEST_FOUND = 25, MANY_BENDS = 64 };
 
-/* The deviance of the best average at the series' rho. A `fresh` scout is first tuned there. */
-static lissom_status weigh_reading(const lsm_job *job, const lsm_inquiry *inquiry,
-                                   const lsm_series *series, bool fresh, double *deviance)
+/* The best average at this rho. A `fresh` scout is first tuned there. Free the store in any case.
+ */
+static lissom_status take_reading(const lsm_job *job, const lsm_inquiry *inquiry, lsm_series series,
+                                  double rho, bool fresh, lsm_reading *self)
 {
     lissom_status status = LISSOM_OK;
-    lsm_scout scout = inquiry->scout;
-    lsm_store *store = NULL;
-    lsm_findings found;
 
-    LSM_TRY(lsm_series_store(job, lsm_store_frame(inquiry->raw), series, &store));
+    series.tally.grain.rho = rho;
+    self->scout = inquiry->scout;
+    LSM_TRY(lsm_series_store(job, lsm_store_frame(inquiry->raw), &series, &self->store));
     if (fresh) {
-        LSM_TRY(lsm_scout_tune(job, store, false, &scout, NULL));
+        LSM_TRY(lsm_scout_tune(job, self->store, false, &self->scout, NULL));
     }
-    const lsm_leads leads = lsm_inquiry_leads(inquiry, &scout);
-    LSM_TRY(lsm_evidence_search(job, store, &leads, &found));
-    *deviance = found.deviance + lsm_store_exact(store)->log_det;
+    const lsm_leads leads = lsm_inquiry_leads(inquiry, &self->scout);
+    LSM_TRY(lsm_evidence_search(job, self->store, &leads, &self->found));
 out:
-    lsm_store_free(store);
     return status;
+}
+
+static double deviance_of(const lsm_reading *self)
+{
+    return self->found.deviance + lsm_store_exact(self->store)->log_det;
+}
+
+static void drop_reading(lsm_reading *self)
+{
+    lsm_store_free(self->store);
+    self->store = NULL;
+}
+
+enum { MOST_READINGS = 3 };
+
+typedef struct contest {
+    const lsm_inquiry *inquiry;
+    const lsm_series *series;
+    double rho[MOST_READINGS];
+    lsm_reading readings[MOST_READINGS];
+} contest;
+
+static lissom_status read_one(const lsm_job *job, void *context, size_t k)
+{
+    contest *self = context;
+    return take_reading(job, self->inquiry, *self->series, self->rho[k], true, &self->readings[k]);
 }
 
 /*
@@ -49,29 +74,35 @@ out:
  * spline's rho and, if that is high, 0.6 of it on Fisher's scale.
  */
 static lissom_status confirm(const lsm_job *job, lsm_inquiry *inquiry, lsm_series *series,
-                             double *evidence)
+                             lsm_reading *best, double *evidence)
 {
     lissom_status status = LISSOM_OK;
-    double *rho = &series->tally.grain.rho, best_rho = *rho, best = 0, other = 0;
+    const double rho = series->tally.grain.rho;
+    const size_t serial = rho > 0.85 ? 2 : 1;
+    /* With a point for each row, 0 is the search that the automatic smoother needs anyway. */
+    const bool merged = series->within_freedom > 0;
+    contest work = {inquiry, series, .rho = {rho, serial > 1 ? tanh(0.6 * atanh(rho)) : 0, 0}};
+    const lsm_reading *readings = work.readings;
 
-    LSM_TRY(weigh_reading(job, inquiry, series, true, &best));
-    if (best_rho > 0.85) {
-        *rho = tanh(0.6 * atanh(best_rho));
-        LSM_TRY(weigh_reading(job, inquiry, series, true, &other));
-        best_rho = other < best ? *rho : best_rho;
-        best = fmin(best, other);
+    LSM_TRY(lsm_job_for(job, serial + merged, read_one, &work));
+    LSM_TRY(merged ? LISSOM_OK : lsm_inquiry_search(job, inquiry));
+    size_t won = 0;
+    for (size_t k = 1; k < serial + merged; k++) {
+        won = deviance_of(&readings[k]) < deviance_of(&readings[won]) ? k : won;
     }
-    *rho = 0;
-    /* With a point for each row, this is the search that the automatic smoother needs anyway. */
-    if (series->within_freedom == 0) {
-        LSM_TRY(lsm_inquiry_search(job, inquiry));
-        other = inquiry->found.deviance;
-    } else {
-        LSM_TRY(weigh_reading(job, inquiry, series, true, &other));
+    if (merged) {
+        const lsm_trial_member *curve = lsm_probe_best(&readings[serial].found.probe);
+        series->scale_evidence = lsm_series_scale_evidence(series, curve->squares);
     }
-    *evidence = other - best + series->scale_evidence;
-    *rho = best_rho;
+    *evidence = (merged ? deviance_of(&readings[serial]) : lsm_inquiry_deviance(inquiry)) -
+                deviance_of(&readings[won]) + series->scale_evidence;
+    series->tally.grain.rho = work.rho[won];
+    *best = readings[won];
+    work.readings[won].store = NULL;
 out:
+    for (size_t k = 0; k < MOST_READINGS; k++) {
+        drop_reading(&work.readings[k]);
+    }
     return status;
 }
 
@@ -88,7 +119,7 @@ static lissom_status find_rolling(const lsm_job *job, const lsm_inquiry *inquiry
     lissom_status status = LISSOM_OK;
     lsm_series series;
     lsm_rolling rolling;
-    double curve = 0;
+    lsm_reading curve = {0};
 
     *span = 0;
     if (ROLLING_SPACING * inquiry->scout.tuned.df < (double)points) {
@@ -102,10 +133,11 @@ static lissom_status find_rolling(const lsm_job *job, const lsm_inquiry *inquiry
     if (isfinite(rolling.deviance)) {
         const bool fresh = inquiry->working != inquiry->raw || series.within_freedom > 0 ||
                            lsm_store_frame(inquiry->raw)->weighted;
-        LSM_TRY(weigh_reading(job, inquiry, &series, fresh, &curve));
-        *span = curve - rolling.deviance > LSM_ROLLING_BELIEF ? rolling.span : 0;
+        LSM_TRY(take_reading(job, inquiry, series, 0, fresh, &curve));
+        *span = deviance_of(&curve) - rolling.deviance > LSM_ROLLING_BELIEF ? rolling.span : 0;
     }
 out:
+    drop_reading(&curve);
     lsm_tally_free(&series.tally);
     return status;
 }
@@ -151,7 +183,7 @@ out:
  * even have the other sign. So the correlation that is reported is measured apart.
  */
 static lissom_status adopt_and_measure(const lsm_job *job, const lsm_series *series,
-                                       lsm_inquiry *self)
+                                       lsm_reading *reading, lsm_inquiry *self)
 {
     enum { MOST_MEASURED = 1 << 16 };
     lissom_status status = LISSOM_OK;
@@ -161,7 +193,7 @@ static lissom_status adopt_and_measure(const lsm_job *job, const lsm_series *ser
     if (values.inputs == 1) {
         LSM_TRY(lsm_tally_distinct(job, lsm_store_sample(self->working), MOST_MEASURED, &values));
     }
-    LSM_TRY(lsm_inquiry_adopt(job, series, self));
+    LSM_TRY(lsm_inquiry_adopt(job, series, reading, self));
     LSM_TRY(correlate(job, values.points.count > 0 ? &values : &series->tally, self));
 out:
     lsm_tally_free(&values);
@@ -183,35 +215,39 @@ static lissom_status estimate_on_cycles(const lsm_job *job, const lsm_inquiry *s
     series->tally.grain.rho = 0.7;
     LSM_TRY(lsm_series_store(job, frame, series, &store));
     LSM_TRY(lsm_scout_tune(job, store, false, &scout, NULL));
-    const bool kept_cycles = scout.tuned.df > MANY_BENDS;
-    LSM_TRY(lsm_series_estimate(job, frame,
-                                kept_cycles ? &(lsm_recipe){scout.family, scout.tuned.setting}
-                                            : &self->scout.flexible,
-                                declared, series));
+    const lsm_recipe curves[] = {self->scout.flexible, {scout.family, scout.tuned.setting}};
+    LSM_TRY(lsm_series_estimate(job, frame, curves, scout.tuned.df > MANY_BENDS ? 2 : 1, declared,
+                                series));
 out:
     lsm_store_free(store);
     return status;
 }
 
-/* Estimate the series' rho, and say whether to act on it. */
+/* Estimate the series' rho, and say whether to act on it. It may leave a reading there. */
 static lissom_status read_series(const lsm_job *job, lsm_inquiry *self, bool declared,
-                                 lsm_series *series, bool *believed)
+                                 lsm_series *series, lsm_reading *reading, bool *believed)
 {
     lissom_status status = LISSOM_OK;
     double evidence = 0;
+    bool blemish = false;
 
+    drop_reading(reading);
     const double df = self->scout.tuned.df;
     const bool crowded = self->scout.flexible.spec.smoother == &lsm_spline && df > 2 * MANY_BENDS &&
                          ROLLING_SPACING * df > (double)series->tally.points.count;
     LSM_TRY(crowded ? estimate_on_cycles(job, self, declared, series)
-                    : lsm_series_estimate(job, lsm_store_frame(self->raw), &self->scout.flexible,
+                    : lsm_series_estimate(job, lsm_store_frame(self->raw), &self->scout.flexible, 1,
                                           declared, series));
     if (self->scout.flexible.spec.smoother == &lsm_spline &&
         (declared ? series->tally.grain.rho > 0.85
                   : series->evidence > SUSPICION + handicap(series))) {
-        LSM_TRY(confirm(job, self, series, &evidence));
+        LSM_TRY(confirm(job, self, series, reading, &evidence));
     }
-    *believed = declared || evidence > BELIEF + handicap(series);
+    if (!declared && evidence > BELIEF + handicap(series)) {
+        const double within = series->within / fmax(1, series->within_freedom);
+        LSM_TRY(lsm_is_blemish(job, reading->store, &reading->found.ensemble, within, &blemish));
+    }
+    *believed = declared || (evidence > BELIEF + handicap(series) && !blemish);
 out:
     return status;
 }
@@ -225,6 +261,7 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wis
     const bool declared = wish == LSM_ALWAYS;
     const bool has_spline = self->scout.flexible.spec.smoother == &lsm_spline;
     lsm_series series;
+    lsm_reading reading = {0};
     bool believed = false, wanders = false;
     size_t span = 0;
 
@@ -244,9 +281,9 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wis
     /* Bandwidths that were tuned to follow the noise would hide it. */
     if (frame->inputs > 1) {
         series.tally.grain.rho = 0.5;
-        LSM_TRY(lsm_inquiry_adopt(job, &series, self));
+        LSM_TRY(lsm_inquiry_adopt(job, &series, NULL, self));
     }
-    LSM_TRY(read_series(job, self, declared, &series, &believed));
+    LSM_TRY(read_series(job, self, declared, &series, &reading, &believed));
     const bool telling = has_spline && points >= FEWEST_FOUND && lsm_inquiry_is_telling(self);
     const bool has_rivals = telling && wishes->trusts_runs;
     if (telling && (declared || !believed)) {
@@ -258,7 +295,7 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wis
         lsm_tally_free(&series.tally);
         LSM_TRY(lsm_series_gather(job, self->working, self->scout.tuned.df, &series));
         lsm_series_merge(&series, lsm_max(FEWEST_FOUND, lsm_pieces(points, (span + 1) / 2)));
-        LSM_TRY(read_series(job, self, true, &series, &believed));
+        LSM_TRY(read_series(job, self, true, &series, &reading, &believed));
     } else if (has_rivals) {
         LSM_TRY(lsm_rival_wander(job, &series, believed, self, &wanders));
     }
@@ -266,12 +303,13 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wis
         LSM_TRY(lsm_inquiry_wander(job, self));
         LSM_TRY(correlate(job, lsm_store_exact(self->working)->tally, self));
     } else if (believed) {
-        LSM_TRY(adopt_and_measure(job, &series, self));
+        LSM_TRY(adopt_and_measure(job, &series, &reading, self));
     }
     if (has_rivals && (wanders || believed)) {
         LSM_TRY(lsm_rival_longer(job, self));
     }
 out:
+    drop_reading(&reading);
     lsm_tally_free(&series.tally);
     return status;
 }

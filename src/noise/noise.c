@@ -1,6 +1,7 @@
 #include "noise/noise.h"
 
 #include "base/vector.h"
+#include "noise/trend.h"
 #include "sample/glimpse.h"
 
 /* Twice the log likelihood ratio that shows a varying variance: about 1 chance in 100 of an error.
@@ -8,6 +9,9 @@
 static const double VARYING_EVIDENCE = 5.5;
 
 enum { FEWEST_ROWS = 12 };
+
+/* With fewer, it costs little to follow the finest wiggles in case they are curve. */
+enum { MANY_ROWS = 2048 };
 
 /* From the run of equal values that starts at `first`, to the nearest half as many others. */
 static double step_from(size_t count, const double *y, size_t first)
@@ -110,21 +114,40 @@ lissom_status lsm_inquiry_search(const lsm_job *job, lsm_inquiry *self)
     return known ? LISSOM_OK : lsm_evidence_search(job, self->working, &leads, &self->found);
 }
 
-static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
+/* Solve the scout that is tuned, or the average if it adapts. */
+static lissom_status solve_scout(const lsm_job *job, lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
-    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout, &self->fitted.fit));
-    lsm_fit *kept = self->fitted.fit;
-    if (kept != NULL && isfinite(kept->rss)) {
-        LSM_TRY(kept->methods->finish(job, kept));
-        return lsm_fitted_over(job, kept, &self->fitted);
-    }
     lsm_fitted_free(&self->fitted);
     if (self->adapts) {
         LSM_TRY(lsm_inquiry_search(job, self));
         self->scout.best = lsm_average_recipe(&self->found.ensemble);
     }
     LSM_TRY(lsm_fitted_solve(job, &self->scout.best, self->working, LSM_FOR_TUNING, &self->fitted));
+out:
+    return status;
+}
+
+static lissom_status scout(const lsm_job *job, bool warm, lsm_inquiry *self)
+{
+    lissom_status status = LISSOM_OK;
+    LSM_TRY(lsm_scout_tune(job, self->working, warm, &self->scout, &self->fitted.fit));
+    if (self->working == self->raw && !warm) {
+        self->first_tuned = self->scout.tuned;
+    }
+    lsm_fit *kept = self->fitted.fit;
+    if (kept != NULL && isfinite(kept->rss)) {
+        LSM_TRY(kept->methods->finish(job, kept));
+        return lsm_fitted_over(job, kept, &self->fitted);
+    }
+    if (lsm_store_only(self->working) == NULL) {
+        bool misled = false;
+        LSM_TRY(lsm_trend_look(job, self->working, &self->scout, &misled, &self->trend_deviance));
+        if (misled) {
+            lsm_inquiry_adapt(self);
+        }
+    }
+    LSM_TRY(solve_scout(job, self));
 out:
     return status;
 }
@@ -261,7 +284,6 @@ lissom_status lsm_inquiry_plain(const lsm_job *job, lsm_wish varying, lsm_inquir
     const size_t inputs = self->survey.inputs;
 
     LSM_TRY(lsm_inquiry_rework(job, false, self));
-    self->first_tuned = self->scout.tuned;
     LSM_TRY(lsm_inquiry_variance(job, varying, self));
     if (self->noise.variance.count > 0 && lsm_inquiry_adapt(self)) {
         self->noise.variance.count = 0;
@@ -333,14 +355,24 @@ out:
     return status;
 }
 
-lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self)
+lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_reading *reading,
+                                lsm_inquiry *self)
 {
     lissom_status status = LISSOM_OK;
     lsm_noise *noise = &self->noise;
 
     drop_working(self);
-    LSM_TRY(lsm_series_store(job, lsm_store_frame(self->raw), series, &self->working));
-    LSM_TRY(scout(job, false, self));
+    if (reading != NULL && reading->store != NULL) {
+        self->working = reading->store;
+        reading->store = NULL;
+        self->scout = reading->scout;
+        self->found = reading->found;
+        self->searched = true;
+        LSM_TRY(solve_scout(job, self));
+    } else {
+        LSM_TRY(lsm_series_store(job, lsm_store_frame(self->raw), series, &self->working));
+        LSM_TRY(scout(job, false, self));
+    }
     LSM_TRY(lsm_inquiry_reach_rows(job, self, &self->fitted));
     noise->series_points = series->tally.points.count;
     noise->rho = series->tally.grain.rho;
@@ -352,8 +384,12 @@ out:
 lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout)
 {
     const lsm_groups *groups = &self->survey.groups[0];
-    return (lsm_leads){scout->tuned.setting, scout->flexible.setting, scout->tuned.df, scout->sigma,
-                       groups->edge,         groups->count - 1,       {0, 0}};
+    return (lsm_leads){.gaussian = scout->tuned.setting,
+                       .spline = scout->flexible.setting,
+                       .df = scout->tuned.df,
+                       .sigma = scout->sigma,
+                       .quantiles = groups->edge,
+                       .quantile_count = groups->count - 1};
 }
 
 /* The degrees of freedom of the noise's scale, which each thing estimated about it wears down. */
@@ -377,6 +413,10 @@ lissom_status lsm_inquire(const lsm_job *job, const lsm_noise_wishes *wishes, ls
     lsm_noise *noise = &self->noise;
 
     LSM_TRY(look_at_rows(job, self));
+    self->trend_deviance = INFINITY;
+    self->scout.shuns_noise = wishes->trusts_runs && wishes->serial != LSM_NEVER &&
+                              lsm_store_frame(self->raw)->rows > MANY_ROWS &&
+                              self->survey.inputs == 1 && !lsm_store_frame(self->raw)->additive;
     LSM_TRY(wishes->outliers == LSM_NEVER ? lsm_inquiry_plain(job, wishes->varying, self)
                                           : lsm_inquiry_outliers(job, wishes, self));
     LSM_TRY(lsm_inquiry_serial(job, wishes, self));

@@ -72,9 +72,10 @@ typedef struct lsm_inquiry {
     /* A curve with a sharp feature leaves residuals that pass for noise, unless the scout can
      * adapt. */
     bool adapts;
-    bool searched;      /* it does, or the next was wanted for another reason */
-    lsm_findings found; /* the average on the working rows */
-    bool hedges_memory; /* its band allows for the error in rho */
+    bool searched;         /* it does, or the next was wanted for another reason */
+    lsm_findings found;    /* the average on the working rows */
+    double trend_deviance; /* of cycles on a trend, on the last rows that were not a series */
+    bool hedges_memory;    /* its band allows for the error in rho */
 
     lsm_variance weighted_by;
     lsm_guide guide;
@@ -131,11 +132,28 @@ lissom_status lsm_inquiry_serial(const lsm_job *job, const lsm_noise_wishes *wis
 /* Find the average on the working rows, unless it is known. */
 lissom_status lsm_inquiry_search(const lsm_job *job, lsm_inquiry *self);
 
+/* The deviance of independent noise on working rows that have been searched. */
+static inline double lsm_inquiry_deviance(const lsm_inquiry *self)
+{
+    return fmin(self->found.deviance, self->trend_deviance);
+}
+
 /* Go on with the wandering noise that the average's members have. */
 lissom_status lsm_inquiry_wander(const lsm_job *job, lsm_inquiry *self);
 
-/* Go on with a series as the working rows. */
-lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_inquiry *self);
+/* A series at one rho, with the scout and the average that were found there. */
+typedef struct lsm_reading {
+    lsm_store *store; /* NULL if there is no reading */
+    lsm_scout scout;
+    lsm_findings found;
+} lsm_reading;
+
+/*
+ * Go on with a series as the working rows. A reading of it, unless NULL, saves finding all that
+ * again, and gives up its store.
+ */
+lissom_status lsm_inquiry_adopt(const lsm_job *job, const lsm_series *series, lsm_reading *reading,
+                                lsm_inquiry *self);
 
 /* Let the scout adapt from now on. False if it cannot, or does already. */
 bool lsm_inquiry_adapt(lsm_inquiry *self);

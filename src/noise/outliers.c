@@ -164,9 +164,12 @@ static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigh
 {
     lissom_status status = LISSOM_OK;
     const double rows = (double)lsm_store_frame(self->raw)->rows, scale = usual_scale(self);
+    const double df = self->fitted.fit->df;
+    const bool many = !found->apart && (double)self->noise.aside >= 10 + rows / 30;
+    /* A curve with so few rows to a bend can hug them whatever the noise. */
+    const bool hugs = df > fmax(rows / 4, 20);
 
-    if (!found->heavy || found->apart || (double)self->noise.aside < 10 + rows / 30 ||
-        self->fitted.fit->df < rows / 50) {
+    if (!found->heavy || !(hugs || (many && df >= rows / 50))) {
         return LISSOM_OK;
     }
     LSM_TRY(resist(job, varying, gentle(start, 3 * BULK), self));

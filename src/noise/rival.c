@@ -1,6 +1,7 @@
 #include "noise/rival.h"
 
 #include "base/vector.h"
+#include "noise/blemish.h"
 
 enum { MOST_POINTS = 2048, MOST_MOVES = 12, RIVAL_DRAWS = 8 };
 
@@ -117,7 +118,7 @@ static double roughness(const lsm_probe *probe)
 /* The whole average under the noise of a probe, which shows how much smoother its members will be.
  */
 static lissom_status search(const lsm_job *job, const lsm_inquiry *inquiry, const lsm_probe *probe,
-                            lsm_findings *found)
+                            const lsm_warp *known, lsm_findings *found)
 {
     const lsm_probe *before = &inquiry->found.probe;
     const double change = roughness(probe) / roughness(before);
@@ -125,6 +126,7 @@ static lissom_status search(const lsm_job *job, const lsm_inquiry *inquiry, cons
     lsm_leads leads = lsm_inquiry_leads(inquiry, &inquiry->scout);
 
     leads.wander = probe->trials[0].member.wander;
+    leads.known = known;
     leads.df = fmax(2, leads.df * detail);
     leads.gaussian.bandwidth[0] /= detail;
     leads.spline.gamma *= change;
@@ -146,15 +148,15 @@ static lissom_status refine(const lsm_job *job, const lsm_inquiry *inquiry, doub
 {
     lissom_status status = LISSOM_OK;
 
-    LSM_TRY(search(job, inquiry, &guess->probe, found));
-    if (found->deviance > inquiry->found.deviance - LSM_SERIAL_BELIEF / 2) {
+    LSM_TRY(search(job, inquiry, &guess->probe, NULL, found));
+    if (found->deviance > lsm_inquiry_deviance(inquiry) - LSM_SERIAL_BELIEF / 2) {
         goto out;
     }
     const double score = lsm_probe_deviance(&found->probe) + prior_of(wander_at(guess->at));
     reading best = {guess->at, found->probe, score};
     LSM_TRY(descend(job, inquiry, points, &best));
     if (best.score < score - WORTH_A_SEARCH) {
-        LSM_TRY(search(job, inquiry, &best.probe, found));
+        LSM_TRY(search(job, inquiry, &best.probe, NULL, found));
     }
 out:
     return status;
@@ -219,10 +221,13 @@ lissom_status lsm_rival_wander(const lsm_job *job, const lsm_series *series, boo
     if (wander_of(&found).white < LEAST_WHITE) {
         goto out;
     }
-    const double evidence = inquiry->found.deviance - found.deviance - prior_of(wander_of(&found));
-    *believed = evidence > LSM_SERIAL_BELIEF;
-    if (*believed) {
-        inquiry->found = found;
+    const double evidence =
+        lsm_inquiry_deviance(inquiry) - found.deviance - prior_of(wander_of(&found));
+    if (evidence > LSM_SERIAL_BELIEF) {
+        bool blemish = false;
+        LSM_TRY(lsm_is_blemish(job, inquiry->working, &found.ensemble, 0, &blemish));
+        *believed = !blemish;
+        inquiry->found = *believed ? found : inquiry->found;
     } else if (!held && share_of(LSM_SERIAL_BELIEF - evidence) > LEAST_SHARE) {
         hedge(&found.ensemble, share_of(LSM_SERIAL_BELIEF - evidence), &inquiry->found.ensemble);
     }
@@ -249,7 +254,9 @@ lissom_status lsm_rival_longer(const lsm_job *job, lsm_inquiry *inquiry)
     }
     if (share_of(best.score - lsm_probe_deviance(&inquiry->found.probe) - prior_of(own)) >
         LEAST_SHARE) {
-        LSM_TRY(search(job, inquiry, &best.probe, &found));
+        /* More noise shows no stretch that less did not. */
+        const lsm_warp *known = &best.probe.trials[LSM_PROBE_SPLINES - 1].member.warp;
+        LSM_TRY(search(job, inquiry, &best.probe, known, &found));
         const double behind =
             found.deviance + prior_of(wander_of(&found)) - inquiry->found.deviance - prior_of(own);
         /* The reading that the curve rests on keeps at least half. */

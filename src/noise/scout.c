@@ -98,6 +98,7 @@ static lissom_status tune_spline(const lsm_job *job, lsm_store *store, lsm_scout
         best.setting.gamma /= 8;
     }
     self->flexible = (lsm_recipe){spline, best.setting};
+    self->flexible_df = best.df;
     if (2 * best.df < summary->rows && tuning.tune_gamma) {
         self->best = self->flexible;
     }
@@ -156,6 +157,7 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
                                .scoring = {.criterion = &lsm_reml, .store = store},
                                .tune_bandwidths = !line && !warm,
                                .tune_gamma = !line,
+                               .shuns_noise = self->shuns_noise,
                                .tune_kernel = self->tunes_kernel && !warm,
                                .kept = line ? NULL : fit};
     const lsm_summary *summary = NULL;
@@ -195,4 +197,11 @@ lissom_status lsm_scout_tune(const lsm_job *job, lsm_store *store, bool warm, ls
     }
 out:
     return status;
+}
+
+lissom_status lsm_scout_follow(const lsm_job *job, lsm_store *store, const lsm_candidate *lead,
+                               lsm_scout *self)
+{
+    self->tuned = *lead;
+    return tune_spline(job, store, self);
 }

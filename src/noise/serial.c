@@ -128,6 +128,7 @@ typedef struct search {
     const lsm_spec *spec;
     lsm_candidate fit;
     bool declared;
+    lsm_candidate best; /* the fit of the least score so far */
 } search;
 
 /* REML at rho = tanh(at), and at the best gamma. */
@@ -145,13 +146,16 @@ static lissom_status score_rho(const lsm_job *job, void *context, double at, dou
     if (at != 0 || self->declared) {
         *score += 3 * fmax(0, self->fit.df - (double)self->series->tally.points.count / 4);
     }
+    if (self->best.rank == 0 || *score < self->best.score) {
+        self->best = self->fit;
+        self->best.score = *score;
+    }
 out:
     lsm_store_free(tuning.scoring.store);
     return status;
 }
 
-/* What it gains to give the points' means a larger variance than the rows within them have. */
-static double scale_evidence(const lsm_series *self, double between)
+double lsm_series_scale_evidence(const lsm_series *self, double between)
 {
     const double freedom = (double)self->tally.points.count - 1, inside = self->within_freedom;
     if (!(self->within > 0 && between / freedom > self->within / inside)) {
@@ -161,20 +165,34 @@ static double scale_evidence(const lsm_series *self, double between)
            freedom * log(between / freedom) - inside * log(self->within / inside);
 }
 
+/* The knots of a scout's spline serve its pilot on all the rows. Runs do with half as many. */
+static lsm_setting start_from(const lsm_recipe *curve, const lsm_series *series)
+{
+    lsm_setting start = curve->setting;
+    if (curve->spec.smoother == &lsm_spline && series->within_freedom > 0 &&
+        start.bandwidth[0] < 1.0 / 64) {
+        start.bandwidth[0] *= 2;
+        start.gamma *= 8;
+    }
+    return start;
+}
+
 static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const lsm_recipe *curve,
                               bool declared, lsm_series *self)
 {
     static const double grid[] = {-1.5, -0.9, -0.4, 0, 0.4, 0.9, 1.5, 2.3};
     enum { COUNT = sizeof grid / sizeof grid[0], ZERO = 3 };
     lissom_status status = LISSOM_OK;
-    search work = {frame, self, &curve->spec, {.setting = curve->setting}, declared};
+    const lsm_setting start = start_from(curve, self);
+    search work = {.frame = frame, .series = self, .spec = &curve->spec, .declared = declared};
     lsm_trial trials[COUNT];
     double between = 0;
     int best = ZERO;
+    bool settled = false;
 
     /* A wiggly curve and a high rho are rival readings, so the search goes on over a rise. */
     for (int way = 1; way >= -1; way -= 2) {
-        work.fit.setting = curve->setting;
+        work.fit.setting = start;
         for (int k = way > 0 ? ZERO : ZERO - 1; k >= 0 && k < COUNT; k += way) {
             trials[k].at = grid[k];
             LSM_TRY(score_rho(job, &work, grid[k], &trials[k].value));
@@ -186,25 +204,22 @@ static lissom_status estimate(const lsm_job *job, const lsm_frame *frame, const 
         }
     }
     lsm_trial found = trials[best];
-    self->scale_evidence = self->evidence = scale_evidence(self, between);
+    self->scale_evidence = self->evidence = lsm_series_scale_evidence(self, between);
     /* Most noise is independent: where the parabola promises next to nothing, that settles it. */
-    if (!declared && best == ZERO && self->within_freedom == 0) {
+    if (!declared && best == ZERO && self->scale_evidence < 1) {
         const double up = trials[ZERO + 1].value - found.value,
                      down = trials[ZERO - 1].value - found.value;
-        if (lsm_square(up - down) < 8 * 3 * (up + down)) {
-            self->tally.grain.rho =
-                up + down > 0 ? tanh(grid[ZERO + 1] * (down - up) / (2 * (up + down))) : 0;
-            goto out;
-        }
+        settled = lsm_square(up - down) < 8 * 3 * (up + down);
+        found.at = settled ? grid[ZERO + 1] * (down - up) / (2 * (up + down)) : 0;
     }
-    if (best > 0 && best < COUNT - 1) {
-        work.fit.setting = curve->setting;
+    if (!settled && best > 0 && best < COUNT - 1) {
+        work.fit.setting = start;
         LSM_TRY(lsm_minimise_bracket(job, score_rho, &work, trials + best - 1, 0.1, &found));
     }
-    work.fit.setting = curve->setting;
-    LSM_TRY(score_rho(job, &work, found.at, &found.value));
-    self->variance = work.fit.penalised / ((double)self->tally.points.count - 1);
-    self->df = work.fit.df;
+    self->tally.grain.rho = tanh(found.at);
+    self->variance = work.best.penalised / ((double)self->tally.points.count - 1);
+    self->df = work.best.df;
+    self->score = work.best.score;
     self->long_run = self->variance * exp(2 * found.at);
     self->evidence += trials[ZERO].value - found.value;
 out:
@@ -216,12 +231,21 @@ out:
  * first lag tells. Runs of points are nearer to AR(1), and are taken when they show clearly more.
  */
 lissom_status lsm_series_estimate(const lsm_job *job, const lsm_frame *frame,
-                                  const lsm_recipe *curve, bool declared, lsm_series *self)
+                                  const lsm_recipe *curves, size_t count, bool declared,
+                                  lsm_series *self)
 {
     lissom_status status = LISSOM_OK;
+    const lsm_recipe *curve = curves;
     lsm_series runs = {0};
 
-    LSM_TRY(estimate(job, frame, curve, declared, self));
+    for (size_t k = 0; k < count; k++) {
+        lsm_series own = *self;
+        LSM_TRY(estimate(job, frame, &curves[k], declared, &own));
+        if (k == 0 || own.score < self->score) {
+            *self = own;
+            curve = &curves[k];
+        }
+    }
     runs = *self;
     runs.tally = lsm_tally_start(frame->inputs, self->tally.grain);
     while (frame->inputs == 1 && self->tally.grain.rho > 0 && (declared || self->evidence > 4)) {

@@ -169,6 +169,31 @@ static lsm_group pool_groups(const lsm_groups *groups)
     return all;
 }
 
+/*
+ * By what factor neighbouring groups differ more than independent rows would make them, as under
+ * serial correlation; 1 unless that is clear. The few large bends of a real change are clipped.
+ */
+static double excess_scatter(size_t count, const double *values, const double *precision)
+{
+    /* Of the square of a normal value: its median, and its mean once clipped at 3 deviations. */
+    static const double MEDIAN = 0.455, CLIPPED_MEAN = 0.995;
+    double bends[LSM_MAX_GROUPS], sum = 0;
+    size_t known = 0;
+
+    for (size_t k = 2; k < count; k++) {
+        const double variance = 1 / precision[k - 2] + 4 / precision[k - 1] + 1 / precision[k];
+        if (isfinite(variance)) {
+            bends[known++] = lsm_square(values[k - 2] - 2 * values[k - 1] + values[k]) / variance;
+        }
+    }
+    const double clip = 9 * lsm_median(known, bends) / MEDIAN;
+    for (size_t k = 0; k < known; k++) {
+        sum += fmin(bends[k], clip) / CLIPPED_MEAN / (double)known;
+    }
+    /* The mean of such overlapping squares has a deviation of about 2 / sqrt(their number). */
+    return sum > 1 + 4 / sqrt((double)known) ? sum : 1;
+}
+
 /* Absolute residuals are used, since a single large square could pass for a change. */
 lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, double *evidence)
 {
@@ -188,6 +213,7 @@ lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, 
         precision[k] = group->count / spread;
         values[k] = group->count > 0 ? group->absolute / group->count / mean - 1 : 0;
     }
+    lsm_scale(groups->count, 1 / excess_scatter(groups->count, values, precision), precision);
     lsm_banded smoother = group_smoother(&pool, groups->count, precision);
     LSM_TRY(lsm_pool_check(&pool, job));
     *evidence = smooth_groups(&smoother, values);

@@ -243,13 +243,13 @@ out:
     return status;
 }
 
-double lsm_probe_deviance(const lsm_probe *self)
+const lsm_trial_member *lsm_probe_best(const lsm_probe *self)
 {
-    double least = INFINITY;
-    for (size_t k = 0; k < self->count; k++) {
-        least = fmin(least, self->trials[k].deviance);
+    const lsm_trial_member *best = self->trials;
+    for (size_t k = 1; k < self->count; k++) {
+        best = self->trials[k].deviance < best->deviance ? &self->trials[k] : best;
     }
-    return least;
+    return best;
 }
 
 /* Like trials lie together in this order, so that evenly spaced draws cover the kinds evenly. */

@@ -16,7 +16,8 @@ typedef struct lsm_leads {
     double df, sigma;             /* of the first */
     const double *quantiles;      /* of the input, at even steps, without its ends */
     size_t quantile_count;
-    lsm_wander wander; /* how the members take the noise */
+    lsm_wander wander;     /* how the members take the noise */
+    const lsm_warp *known; /* if not NULL, stretches are sought only near its own */
 } lsm_leads;
 
 typedef enum lsm_family {
@@ -57,8 +58,12 @@ typedef struct lsm_probe {
     double weight;                     /* of the rows, for a constant under that noise */
 } lsm_probe;
 
-/* That of its best trial. */
-double lsm_probe_deviance(const lsm_probe *self);
+const lsm_trial_member *lsm_probe_best(const lsm_probe *self);
+
+static inline double lsm_probe_deviance(const lsm_probe *self)
+{
+    return lsm_probe_best(self)->deviance;
+}
 
 typedef struct lsm_findings {
     lsm_ensemble ensemble;

@@ -281,6 +281,19 @@ static void sweep(lattice *self, double stage)
     }
 }
 
+/* In place of a sweep, the site of a stretch that another search found. */
+static void recall(lattice *self, const lsm_warp *known, size_t stage)
+{
+    if (stage < known->count) {
+        const lsm_focus *stretch = &known->stretch[stage];
+        const lsm_site site = {.family = LSM_WARPED_ROUGH,
+                               .stage = (double)stage,
+                               .height = round(log(stretch->height / LOWEST_STRETCH) / log(3))};
+        const double depth = round(log(WIDEST_STRETCH / stretch->width) / log(3));
+        propose(self, at_depth(site, depth, stretch->centre), NULL);
+    }
+}
+
 /* A tall stretch at an end is a logarithm, which suits an input that spans decades. */
 static void propose_ends(lattice *self)
 {
@@ -366,7 +379,7 @@ lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const ls
     }
     propose_ends(&self);
     for (size_t stage = 0; stage < LSM_MAX_FOCI && (stage == 0 || settle(&self, stage)); stage++) {
-        sweep(&self, (double)stage);
+        leads->known != NULL ? recall(&self, leads->known, stage) : sweep(&self, (double)stage);
         LSM_TRY(weigh_queue(job, &self));
         if (stage > 0 && !stage_pays(&self, stage)) {
             break;

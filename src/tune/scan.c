@@ -65,6 +65,31 @@ out:
     return status;
 }
 
+/* What the finer cells gain, an octave at a time. */
+typedef struct spectrum {
+    double rss, df; /* after the last octave */
+    double highest; /* mean square of any octave */
+    bool peaked;
+} spectrum;
+
+/*
+ * Serial noise has ever less in each octave, and leaves some at the finest scale. A cycle stands
+ * out above the octaves before it, and a sharp feature far above the noise.
+ */
+static bool stands_out(const scan *self, double rows, lsm_saturated rival, spectrum *seen)
+{
+    const double df = (double)rival.df, added = df - seen->df;
+
+    if (added > seen->df / 2) {
+        const double octave = (seen->rss - rival.rss) / added;
+        *seen = (spectrum){fmin(seen->rss, rival.rss), df, fmax(seen->highest, octave),
+                           seen->peaked || (seen->highest > 0 &&
+                                            octave > seen->highest * (1.2 + 8 / sqrt(added)))};
+    }
+    return seen->peaked || df <= 2 * CHEAP_RANK ||
+           self->best.rss / rows > 10 * rival.rss / (rows - df);
+}
+
 /*
  * The log multiple that would resolve what the best fit leaves, or infinity if it leaves nothing.
  * Polynomials on ever finer cells are the rival models of an F test for lack of fit.
@@ -74,6 +99,7 @@ static lissom_status find_finer(const lsm_job *job, const scan *self, double log
 {
     lissom_status status = LISSOM_OK;
     const size_t inputs = self->frame->inputs;
+    spectrum seen = {.rss = self->best.rss, .df = self->best.df};
     double strongest = 0;
 
     *target = INFINITY;
@@ -93,8 +119,10 @@ static lissom_status find_finer(const lsm_job *job, const scan *self, double log
             break;
         }
         const double ratio = (self->best.rss - rival.rss) / extra / (rival.rss / left);
+        const bool counts =
+            !self->tuning->shuns_noise || stands_out(self, cells->rows, rival, &seen);
         /* The floor keeps rounding from passing for structure in data without noise. */
-        if (extra >= 1 && ratio > 1 && self->best.rss > 1e-10 * cells->rows &&
+        if (counts && extra >= 1 && ratio > 1 && self->best.rss > 1e-10 * cells->rows &&
             lsm_f_tail(fmin(ratio, 1e9), extra, left) < 1e-6 &&
             (ratio - 1) * sqrt(extra) > strongest) {
             strongest = (ratio - 1) * sqrt(extra);

@@ -12,6 +12,7 @@ struct lsm_tuning {
     bool tune_bandwidths, tune_gamma;
     bool shared;      /* one multiple of each input's spread */
     bool tune_kernel; /* with many inputs, rougher kernels compete with the spec's by REML */
+    bool shuns_noise; /* finer structure that serial noise could have left is not pursued */
     bool anneal;      /* coupled simulated annealing in place of the scan */
     lsm_fit **kept; /* if not NULL, a search may leave its best fit here to save solving it again */
 };

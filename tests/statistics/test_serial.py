@@ -91,3 +91,52 @@ def test_a_walk_with_heavy_steps_is_not_mostly_outliers(spikes):
     noise = fit(np.arange(1200.0), y).summary["noise"]
     assert noise["correlation"] == "serial"
     assert spikes <= noise.get("aside", 0) <= spikes + 24
+
+
+@pytest.mark.parametrize("rows", [120, 240])
+@pytest.mark.parametrize(("first", "second"), [(1, 0.4), (3, 0.8)])
+def test_seasons_on_a_strong_trend_are_not_noise(rows, first, second):
+    t = np.arange(float(rows))
+    for sample in range(5):
+        truth = (
+            80 * t / rows + first * np.sin(np.pi * t / 6) + second * np.cos(np.pi * t / 3 + sample)
+        )
+        model = fit(t, truth + np.random.default_rng(sample).normal(scale=0.25, size=rows))
+        assert model.summary["noise"]["correlation"] == "none"
+        assert model.summary["sigma"] == pytest.approx(0.25, rel=0.3)
+
+
+@pytest.mark.parametrize("sample", [2, 3])
+def test_strong_correlation_among_many_rows_is_neither_curve_nor_variance(sample):
+    random = np.random.default_rng(sample)
+    x = np.sort(random.random(10_000))
+    noise = lfilter([np.sqrt(1 - 0.9**2)], [1, -0.9], random.standard_normal(x.size))
+    summary = fit(x, np.sin(7 * x) + 0.3 * noise).summary
+    assert summary["df"] < 12
+    assert summary["noise"]["variance"] == "constant"
+
+
+def test_a_size_that_wanders_by_chance_does_not_change_with_x():
+    """Under a line the scout cannot follow the noise, so its sizes come in long runs."""
+    x, found = np.linspace(0, 1, 40_000), {0: 0, 0.6: 0}
+    for sample in range(12):
+        noise = lfilter([1], [1, -0.97], np.random.default_rng(sample).standard_normal(x.size))
+        for growth in found:
+            summary = fit(x, x + (1 + growth * x) * noise, kernel="linear").summary
+            found[growth] += summary["noise"]["variance"] == "varying"
+    assert found[0] <= 1
+    assert found[0.6] == 12
+
+
+@pytest.mark.parametrize(
+    ("rows", "spread", "sample"), [(2000, 2, 1), (4000, 1.5, 2), (4000, 1.5, 3)]
+)
+def test_a_jump_in_a_skewed_input_is_not_serial_noise(rows, spread, sample):
+    random = np.random.default_rng(sample)
+    x = np.exp(spread * random.standard_normal(rows))
+    gross = random.random(rows) < 0.03
+    y = 3 * (x > 1.5) + 0.2 * np.log(x) * (sample % 2) + 0.2 * random.standard_normal(rows)
+    y += gross * random.choice([-1, 1], rows) * random.uniform(5, 50, rows)
+    noise = fit(x, y).summary["noise"]
+    assert noise["correlation"] == "none"
+    assert gross.sum() <= noise["aside"] <= 1.1 * gross.sum()
