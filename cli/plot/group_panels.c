@@ -144,7 +144,8 @@ static lissom_status draw(const gallery *self, FILE *script, const plot_format *
     const char *x_names[LISSOM_MAX_INPUTS], *titles[LISSOM_MAX_INPUTS];
     key_entry key[MOST_COLOURS + LAYERS_KEY_ENTRIES];
     const bool apart = self->how == IN_PANELS;
-    const page_plan plan = {.panels = self->inputs * (apart ? self->count : 1),
+    const size_t panels = self->inputs * (apart ? self->count : 1);
+    const page_plan plan = {.panels = panels,
                             .x_names = x_names,
                             .titles = apart ? titles : NULL,
                             .y_name = self->scenes->quantity,
@@ -152,13 +153,13 @@ static lissom_status draw(const gallery *self, FILE *script, const plot_format *
                             .subtitle = subtitle,
                             .key = key,
                             .key_entries = list_key(self, key)};
-    for (size_t panel = 0; panel < plan.panels; panel++) {
+    for (size_t panel = 0; panel < panels; panel++) {
         x_names[panel] = lissom_model_input_name(self->models[0], panel % self->inputs);
         titles[panel] = self->labels[panel / self->inputs];
     }
     page sheet;
     lissom_status status = page_begin(&sheet, script, format, &plan, error);
-    for (size_t panel = 0; panel < plan.panels && !status; panel++) {
+    for (size_t panel = 0; panel < panels && !status; panel++) {
         const size_t input = panel % self->inputs;
         const axis x = page_panel(&sheet, panel, self->extent[input]);
         if (self->how == AS_CURVES) {
