@@ -119,7 +119,8 @@ out:
  * Minimise the quadratic model in a box, by coordinates; gives the gain that it promises.
  *
  * An input that is switched off acts through 1 / h^2, so no short step in log h would find that it
- * matters after all. It may narrow by some standard errors, read as a step in 1 / h^2.
+ * matters after all. It may narrow by some standard errors, read as a step in 1 / h^2, but only
+ * down to one spread: below that the kernel is far from linear in 1 / h^2, and promises are empty.
  */
 static double propose(const search *self, double trust, double *next)
 {
@@ -131,9 +132,9 @@ static double propose(const search *self, double trust, double *next)
         const bool bandwidth = j < space->bandwidths;
         const double reach = trust * (bandwidth ? REACH : GAMMA_REACH);
         own[j] = fmax(fabs(LSM_AT(self->curvature, j, j)), 1e-30);
-        const double back = bandwidth ? fmax(reach, trust * trust / sqrt(own[j])) : reach;
-        low[j] =
-            back > reach && self->at[j] > 0 ? -back : fmax(-reach, space->lower[j] - self->at[j]);
+        const double to_one_spread = reach + expm1(2 * (self->at[j] - reach)) / 2;
+        const double back = bandwidth ? fmin(to_one_spread, trust * trust / sqrt(own[j])) : 0;
+        low[j] = back > reach ? -back : fmax(-reach, space->lower[j] - self->at[j]);
         high[j] = fmin(reach, space->upper[j] - self->at[j]);
         slope[j] = self->gradient[j];
     }

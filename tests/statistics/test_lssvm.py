@@ -151,3 +151,12 @@ def test_reml_on_cells_and_points_ends_at_the_dense_minimum(inputs, kernel):
     for step in np.r_[np.eye(inputs + 1), -np.eye(inputs + 1)]:
         moved = found * 1.1**step
         assert dense.reml(x, y, moved[:-1], moved[-1], kernel) > least - 0.1
+
+
+@pytest.mark.parametrize(("rows", "inputs", "seed"), [(100, 3, 0), (1500, 2, 4), (7000, 2, 2)])
+def test_a_flat_fit_keeps_wide_bandwidths_and_the_error_of_a_mean(rows, inputs, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random((rows, inputs))
+    model = fit(x, rng.normal(size=rows))
+    assert min(model.summary["bandwidth"]) > 0.25
+    assert np.median(model.curve(x[:20], interval="pointwise")["se"]) < 2 / np.sqrt(rows)
