@@ -165,7 +165,7 @@ static double farthest(const lsm_guide *self, size_t rows, const double *x, cons
         const size_t first = k * rows / stretches, count = (k + 1) * rows / stretches - first;
         double largest = 0;
         for (size_t i = 0; i < count; i++) {
-            room[i] = sqrt(w[first + i]) * fabs(residuals[first + i]);
+            room[i] = sqrt(fmin(w[first + i], self->most_weight)) * fabs(residuals[first + i]);
             largest = fmax(largest, room[i]);
         }
         most = fmax(most, largest / fmax(LSM_MAD_TO_SIGMA * lsm_median(count, room),
@@ -240,6 +240,8 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
         .count = 1, .x = LSM_NEW(pool, double, rows + 1), .y = LSM_NEW(pool, double, rows + 1)};
     LSM_TRY(lsm_pool_check(&passing, job));
     LSM_TRY(lsm_pool_check(pool, job));
+    memcpy(room, w, rows * sizeof *w);
+    self->most_weight = inputs > 1 && sample->frame->weighted ? lsm_median(rows, room) : INFINITY;
     memcpy(room, y, rows * sizeof *y);
     self->least_scale = rounding_scale(rows, room);
     if (inputs > 1 || rows < 3) {

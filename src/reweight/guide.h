@@ -13,6 +13,12 @@ typedef struct lsm_guide {
      * onto half of the rows, which a fit has come to interpolate.
      */
     double least_scale;
+
+    /*
+     * Against a constant guide, no row counts as heavier than this. Otherwise the curve itself
+     * would make every precise row an outlier.
+     */
+    double most_weight;
     double farthest; /* the largest residual, in local scales */
 } lsm_guide;
 

@@ -56,6 +56,9 @@ static lissom_status treat(const lsm_job *job, const lsm_weigher *self, treatmen
                            const lsm_rows_block *block)
 {
     bearings at;
+    for (size_t i = 0; self->around == NULL && i < block->x.rows; i++) {
+        block->w[i] = lsm_clamp(block->w[i], 0, self->guide->most_weight);
+    }
     const lissom_status status = take_bearings(job, self, block, &at);
     for (size_t i = 0; status == LISSOM_OK && i < block->x.rows; i++) {
         const double error = block->y[i] - at.centre[i], r = error * at.per_scale[i];
@@ -116,6 +119,7 @@ const void *lsm_weigher_archive(lsm_archive *archive, const lsm_setup *setup, co
     guide->count = lsm_archive_size(archive, guide->count, 1, SIZE_MAX);
     guide->x = lsm_archive_array(archive, guide->count, guide->x);
     guide->y = lsm_archive_array(archive, guide->count, guide->y);
+    lsm_archive_doubles(archive, 1, &guide->most_weight);
     self->guide = guide;
     return self;
 }

@@ -90,3 +90,15 @@ def test_the_scale_does_not_collapse():
         assert error(fit(x, np.round(y), **MYRIAD), at, truth) < 0.2
         y[-4:] += 20
         assert fit(x, y, **MYRIAD).summary["df"] < 20
+
+
+@pytest.mark.parametrize("inputs", [2, 3])
+@pytest.mark.parametrize("outliers", [0, 20])
+def test_precise_rows_are_not_taken_for_outliers(inputs, outliers):
+    x, truth = dense.sample(0, 400, inputs, noise=0)
+    rng = np.random.default_rng(1)
+    w, noise = 10 ** rng.uniform(-4, 4, 400), rng.normal(0, 0.2, 400)
+    noise[:outliers] += 6
+    model = fit(x, truth + noise / np.sqrt(w), w)
+    assert (model.summary["noise"]["robust"] != "none") == (outliers > 0)
+    assert error(model, x, truth) < 0.1 * truth.std()
