@@ -95,7 +95,8 @@
 %! model = initlssvm(X, Y, [], [], 'gaussadd_kernel', 'multiple');
 %! model = plotlssvmadd(tunelssvm(model, 'crossval', {10, 'mae'}));
 %! curve = get(findobj(gca(), 'Type', 'line', 'LineWidth', 2));
-%! assert(curve.ydata(3), simlssvm(model, [mean(X(:, 1)), curve.xdata(3)]), 1e-9);
+%! % A gam of 3e7 magnifies the last bit of the mean to nearly 1e-8.
+%! assert(curve.ydata(3), simlssvm(model, [mean(X(:, 1)), curve.xdata(3)]), 1e-6);
 %! assert(size(cilssvm(model)), [80, 2]);
 
 %!error <kernel must be one of> initlssvm(x, y, [], [], 'poly_kernel')
