@@ -4,7 +4,7 @@ octave := octave-cli --no-init-file --no-history --quiet
 octave_folder := $(abspath $(BUILD))/octave
 octave_source := $(octave_folder)/source/lissom-$(version)
 octave_package := $(BUILD)/lissom-$(version).tar.gz
-octave_files := $(shell find bindings/octave/inst bindings/octave/src cmake include src)
+octave_files := $(shell find bindings/octave/inst bindings/octave/src bindings/*.h cmake include src)
 
 .PHONY: octave-package test-octave lint-octave bench-octave
 
@@ -14,6 +14,7 @@ $(octave_package): $(octave_files) bindings/octave/DESCRIPTION.in CMakeLists.txt
 	rm -rf $(octave_source)
 	scripts/copy-library $(octave_source)/src/library
 	cp -R bindings/octave/inst bindings/octave/src $(octave_source)
+	cp bindings/whole_file.h $(octave_source)/src
 	cp LICENSE $(octave_source)/COPYING
 	cp LICENSE $(octave_source)/src/library
 	sed -e 's/@VERSION@/$(version)/' -e "s/@DATE@/$$(date -u +%F)/" \
@@ -37,7 +38,7 @@ test-octave: all $(octave_folder)/packages
 lint: lint-octave
 lint-octave:
 	@scripts/install-packages lint octave
-	clang-tidy --quiet bindings/octave/src/lissom_mex.c -- -std=c11 -D_GNU_SOURCE -Iinclude \
+	clang-tidy --quiet bindings/octave/src/lissom_mex.c -- -std=c11 -D_GNU_SOURCE -Iinclude -Ibindings \
 	    -isystem "$$(mkoctfile -p OCTINCLUDEDIR)" -Wall -Wextra -Wconversion -Wshadow -Werror
 
 bench: bench-octave

@@ -11,6 +11,7 @@ r-package:
 	rm -rf $(r_stage)/lissom
 	scripts/copy-library $(r_stage)/lissom/tools/library
 	cp -R $(filter-out %/targets.mk,$(wildcard bindings/r/*)) $(r_stage)/lissom
+	cp bindings/whole_file.h $(r_stage)/lissom/src
 	cp LICENSE $(r_stage)/lissom/tools/library
 	sed -i 's/@VERSION@/$(version)/' $(r_stage)/lissom/DESCRIPTION
 	cd $(BUILD) && R CMD build --no-manual r/lissom
@@ -27,7 +28,7 @@ test-r: all r-package
 lint-r:
 	@scripts/install-packages build lint r r-lint
 	shellcheck bindings/r/configure bindings/r/cleanup
-	clang-tidy --quiet bindings/r/src/*.c -- -Iinclude -fno-caret-diagnostics \
+	clang-tidy --quiet bindings/r/src/*.c -- -D_GNU_SOURCE -Iinclude -Ibindings -fno-caret-diagnostics \
 	    $$(R CMD config --cppflags | sed "s/-I/-isystem /")
 	Rscript -e 'found <- lapply(commandArgs(TRUE), lintr::lint)' \
 	    -e 'for (lints in found) print(lints)' -e 'quit(status = any(lengths(found) > 0))' $(r_files)

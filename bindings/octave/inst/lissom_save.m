@@ -6,12 +6,11 @@ function lissom_save(model, file)
 %   See also lissom_load.
 narginchk(2, 2);
 check_model(model);
-[stream, cause] = fopen(file, 'w');
-if stream < 0
-  error('lissom:file', '%s: %s', file, cause);
+if ischar(file) && exist('tilde_expand', 'builtin')
+  file = tilde_expand(file);
 end
-written = fwrite(stream, model.saved);
-if fclose(stream) ~= 0 || written ~= numel(model.saved)
-  error('lissom:file', '%s: the model could not be written in full', file);
+cause = lissom_mex('write', model.saved, [], {}, file, []);
+if ~isempty(cause)
+  error('lissom:file', '%s: %s', file, cause);
 end
 end

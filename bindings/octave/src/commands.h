@@ -4,6 +4,7 @@
 
 #include "call.h"
 #include "kept_models.h"
+#include "whole_file.h"
 
 /* What the .m files need to know of a model. */
 static mxArray *facts_of(const lissom_model *model)
@@ -151,20 +152,29 @@ static lissom_status list_options(call *self)
     return LISSOM_OK;
 }
 
+/* [cause], which is empty unless the writing failed. The path stands in place of the data. */
+static lissom_status write_file(call *self)
+{
+    const char *path = text_or_null(self->in[DATA]);
+    if (path == NULL || !mxIsUint8(self->in[SAVED])) {
+        return refuse(self, "lissom_save", "takes a model and a path");
+    }
+    const int cause =
+        write_whole_file(path, mxGetData(self->in[SAVED]), mxGetNumberOfElements(self->in[SAVED]));
+    self->out[0] = mxCreateString(cause != 0 ? strerror(cause) : "");
+    return LISSOM_OK;
+}
+
 static const struct command {
     const char *name;
     lissom_status (*run)(call *self);
     bool needs_model, needs_data;
 } commands[] = {
-    {"fit", fit, false, true},
-    {"facts", facts, true, false},
-    {"summary", summary, true, false},
-    {"curve", curve, true, false},
-    {"terms", terms, true, false},
-    {"residuals", residuals, true, true},
-    {"rows", rows, true, true},
-    {"dual", dual, true, true},
-    {"options", list_options, false, false},
+    {"fit", fit, false, true},           {"facts", facts, true, false},
+    {"summary", summary, true, false},   {"curve", curve, true, false},
+    {"terms", terms, true, false},       {"residuals", residuals, true, true},
+    {"rows", rows, true, true},          {"dual", dual, true, true},
+    {"write", write_file, false, false}, {"options", list_options, false, false},
 };
 
 #endif

@@ -109,6 +109,16 @@
 %! run_command('predict own.json --at at.csv --curve curve.csv');
 %! assert(dlmread('curve.csv', ',', 1, 0)(:, 3), band.fit, 1e-9);
 
+%!test # a failed save is an error, and changes nothing
+%! own = lissom(x, y);
+%! fail('lissom_save(own, ''/dev/full'')', 'No space');
+%! write_text('old.json', '%s', 'kept');
+%! write_text('limited.m', '%s\n', 'model = lissom(1:90, sin(1:90));', ...
+%!            'try, lissom_save(model, ''old.json''); catch, exit(3); end');
+%! [status, ~] = system(sprintf('trap "" XFSZ; ulimit -f 1; octave-cli -qfH -p "%s" limited.m 2>&1', ...
+%!                              fileparts(which('lissom'))));
+%! assert({status, fileread('old.json'), numel(glob('.lissom-*'))}, {3, 'kept', 0});
+
 %!error <needs 'by'> lissom(x, y, 'by_name', 'site')
 %!error <'by' has 3 labels for 150 rows> lissom(x, y, 'by', 1:3)
 %!error <'time' must be one of> lissom(x, y, 'time', 7)

@@ -15,6 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from lissom._columns import Data, arguments_of, is_dask, label_of
+from lissom._files import write_whole
 from lissom._library import Array
 from lissom._model import Model, Result, Summary
 from lissom._options import BAND_OPTIONS, FIT_OPTIONS, BandOptions, describe
@@ -97,8 +98,8 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         by = None if self.by is None else str(self.by)
         rows = table.to_fit(by).with_response(y, sample_weight)
         model = _fit(rows, options)
-        for label, cause in model.failures().items():
-            warnings.warn(f"group '{label}' has no fit: {cause}", RuntimeWarning, stacklevel=2)
+        for cause in model.failures().values():
+            warnings.warn(f"no fit: {cause}", RuntimeWarning, stacklevel=2)
         return self._adopt(model, table.names, rows)
 
     def predict(self, X: Data) -> Data:
@@ -204,12 +205,7 @@ class Smoother(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, which `lissom.load` and every other front end open."""
-        text = self._fitted().save() + b"\n"
-        # Emptying a file first waits until the disk has taken what was last written to it.
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
-            file.write(text)
-            if os.fstat(file.fileno()).st_size > len(text):
-                file.truncate()
+        write_whole(Path(path), self._fitted().save() + b"\n")
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the model, and not the rows."""

@@ -87,7 +87,7 @@ def test_the_smoother_matrix_gives_the_fit(sample):
 def test_groups(sample):
     x, y = sample
     batch = np.array([7, np.nan, *[10, 2] * 59])
-    with pytest.warns(RuntimeWarning, match="group '7' has no fit: .*too few rows"):
+    with pytest.warns(RuntimeWarning, match="^no fit: group '7': .*too few rows"):
         model = lissom.Smoother("lssvm", by="batch").fit({"x": x, "batch": batch}, y)
     alone = lissom.Smoother("lssvm").fit(x[batch == 2], y[batch == 2])
     assert_equal(model.group(2).band(), alone.band())

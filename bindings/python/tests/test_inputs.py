@@ -183,12 +183,3 @@ def test_a_group_has_one_label_in_every_type(frame):
     numbers = (1 - X % 2).astype(np.float32)
     model = fixed(by="number").fit(frame({"x": X, "number": numbers}), Y)
     assert_equal(model.group(numbers[0]).predict([3]), expected)
-
-
-@pytest.mark.parametrize("before", [0, 10, 10**6])
-def test_saving_replaces_a_file_of_any_length(sample, tmp_path, before):
-    model = Smoother().fit(*sample)
-    (tmp_path / "old").write_text("x" * before)
-    for name in ("old", "new"):
-        model.save(tmp_path / name)
-    assert (tmp_path / "old").read_bytes() == (tmp_path / "new").read_bytes()

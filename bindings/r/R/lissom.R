@@ -44,19 +44,19 @@ new_model <- function(object, made) {
 warn_of_failures <- function(object) {
   failed <- which(!is.na(object$failures))
   if (length(failed) == 0) return()
-  warning(length(failed), " of ", length(object$groups), " groups could not be fitted; for '",
-          object$groups[failed[1]], "': ", object$failures[failed[1]], call. = FALSE)
+  warning(length(failed), " of ", length(object$groups), " groups could not be fitted; ",
+          object$failures[failed[1]], call. = FALSE)
 }
 
 lissom_save <- function(object, file) {
   check_model(object)
-  # Emptying a file first waits until the disk has taken what was last written to it.
-  size <- if (is.character(file) && length(file) == 1) file.size(file)
-  if (isTRUE(size > 0 && size <= nchar(object$saved, "bytes"))) {
-    file <- file(file, "r+b", raw = TRUE)
-    on.exit(close(file))
+  if (inherits(file, "connection")) {
+    writeLines(object$saved, file, sep = "", useBytes = TRUE)
+    return(invisible(object))
   }
-  writeLines(object$saved, file, sep = "", useBytes = TRUE)
+  if (!is.character(file) || length(file) != 1 || is.na(file)) refuse("'file' must be one path")
+  cause <- .Call(C_write_file, path.expand(file), object$saved)
+  if (!is.null(cause)) refuse("cannot write '", file, "': ", cause, kind = "model")
   invisible(object)
 }
 

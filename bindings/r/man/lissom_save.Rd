@@ -16,7 +16,7 @@ lissom_group(object, group)
 }
 \arguments{
 \item{object}{A model.}
-\item{file}{A path.}
+\item{file}{A path. If the writing fails, a file that was there is left as it was.}
 \item{smoother}{The function or plug-in that the model was fitted with, if any.}
 \item{group}{A group's label.}
 }

@@ -1,6 +1,7 @@
 /* What R can call: tasks by name, each with a named list as its request. */
 #include "handle.h"
 #include "values.h"
+#include "whole_file.h"
 
 #include <string.h>
 #include <time.h>
@@ -149,10 +150,20 @@ static SEXP is_open(SEXP handle)
     return Rf_ScalarLogical(R_ExternalPtrAddr(handle) != NULL);
 }
 
+/* NULL, or the cause of a failure. */
+static SEXP write_file(SEXP path, SEXP text)
+{
+    SEXP content = STRING_ELT(text, 0);
+    const int cause = write_whole_file(Rf_translateChar(STRING_ELT(path, 0)), CHAR(content),
+                                       (size_t)Rf_xlength(content));
+    return cause != 0 ? Rf_mkString(strerror(cause)) : R_NilValue;
+}
+
 void R_init_lissom(DllInfo *package)
 {
     static const R_CallMethodDef calls[] = {{"run", (DL_FUNC)run, 2},
                                             {"is_open", (DL_FUNC)is_open, 1},
+                                            {"write_file", (DL_FUNC)write_file, 2},
                                             {"option_table", (DL_FUNC)option_table_to_r, 0},
                                             {NULL, NULL, 0}};
     R_registerRoutines(package, NULL, calls, NULL, NULL);

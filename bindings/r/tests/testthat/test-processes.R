@@ -72,12 +72,34 @@ test_that("a terminal shows a bar that Ctrl-C erases, but not while a document i
   expect_identical(screen[1], "knitted")
 })
 
-test_that("saving replaces a file of any length", {
+test_that("saving replaces a file of any length, through its link", {
   model <- lissom(y ~ x, wave())
   file <- tempfile()
+  link <- tempfile()
+  file.symlink(file, link)
   for (before in c(0, 10, 1e6)) {
     writeBin(raw(before), file)
-    lissom_save(model, file)
+    Sys.chmod(file, "640")
+    lissom_save(model, link)
     expect_identical(readBin(file, "raw", 2e6), charToRaw(model$saved))
+    expect_identical(format(file.mode(file)), "640")
   }
+})
+
+test_that("a failed save is an error, and changes nothing", {
+  folder <- tempfile()
+  dir.create(folder)
+  writeLines("kept", file.path(folder, "old"))
+  script <- tempfile()
+  writeLines(c(
+    "model <- lissom::lissom(dist ~ speed, cars)",
+    "for (file in file.path(commandArgs(TRUE), c('old', 'new'))) {",
+    "  tryCatch(lissom::lissom_save(model, file), lissom_error = function(e) cat('refused\\n'))",
+    "}"
+  ), script)
+  rscript <- file.path(R.home("bin"), "Rscript")
+  limited <- paste("trap '' XFSZ; ulimit -f 1;", rscript, script, folder)
+  expect_identical(system(limited, intern = TRUE), rep("refused", 2))
+  expect_identical(dir(folder, all.files = TRUE, no.. = TRUE), "old")
+  expect_identical(readLines(file.path(folder, "old")), "kept")
 })
