@@ -158,7 +158,7 @@ static lissom_status take_option(arguments *self, int count, char **words, int *
             !parse_count(value, &self->reading.threads)) {
             self->reading.threads = 0; /* The library judges the value. */
         }
-        self->has_grid = self->has_grid || strcmp(option->name, "grid") == 0;
+        self->grid = strcmp(option->name, "grid") == 0 ? value : self->grid;
         if (value && strcmp(option->name, "deriv") == 0) {
             self->has_slope = strtod(value, NULL) > 0;
         }
@@ -211,7 +211,7 @@ static lissom_status reconcile(arguments *self, lissom_error *error)
         strcmp(self->file, "-") == 0) {
         return FAIL(error, LISSOM_ERROR_USAGE, "--at -: standard input can be read only once");
     }
-    if (value[ARGUMENT_AT] && self->has_grid) {
+    if (value[ARGUMENT_AT] && self->grid) {
         return FAIL(error, LISSOM_ERROR_USAGE,
                     "--grid and --at both say where to evaluate; give one of them");
     }

@@ -41,8 +41,11 @@ typedef struct arguments {
     command command;
     const char *file;                  /* the table or the model */
     const char *value[ARGUMENT_COUNT]; /* NULL when not given */
-    bool has_grid, has_slope; /* of the library's options, those that clash with the command's */
-    bool is_additive, has_time_unit;
+
+    /* Of the library's options, those that bear on the command's. */
+    const char *grid;
+    bool has_slope, is_additive, has_time_unit;
+
     size_t memory; /* in bytes; 0 unless --memory is given */
     table_settings reading;
     lissom_options *options;

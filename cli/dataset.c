@@ -67,7 +67,7 @@ static lissom_status attach_groups(dataset *self, lissom_error *error)
     return status;
 }
 
-static lissom_status attach_columns(dataset *self, lissom_error *error)
+lissom_status dataset_attach(dataset *self, lissom_error *error)
 {
     const table *source = self->table;
     const columns *chosen = &self->columns;
@@ -90,11 +90,6 @@ static lissom_status attach_columns(dataset *self, lissom_error *error)
                                          dataset_values(self, chosen->weights), 1, error);
     }
     return !status && chosen->groups != NO_COLUMN ? attach_groups(self, error) : status;
-}
-
-lissom_status dataset_describe(dataset *self, lissom_error *error)
-{
-    return attach_columns(self, error);
 }
 
 static lissom_status check_times(const dataset *self, lissom_error *error)
@@ -144,7 +139,7 @@ lissom_status dataset_read(dataset *self, lissom_error *error)
     }
     self->wanted_count = count;
     self->rows = status || table_is_spooled(self->table) ? 0 : table_rows(self->table);
-    return status ? status : dataset_blame(self, attach_columns(self, error), error);
+    return status ? status : dataset_blame(self, dataset_attach(self, error), error);
 }
 
 void dataset_free(dataset *self)
@@ -176,7 +171,7 @@ static lissom_status make_room(dataset *self, size_t first, size_t rows, lissom_
     }
     self->first_row = first;
     self->rows = rows;
-    return self->loaded ? attach_columns(self, error) : FAIL_MEMORY(error);
+    return self->loaded ? dataset_attach(self, error) : FAIL_MEMORY(error);
 }
 
 static lissom_status fetch(dataset *self, size_t first, size_t count, size_t place,

@@ -28,8 +28,8 @@ lissom_status dataset_open(dataset *self, const char *path, const table_settings
 lissom_status dataset_read(dataset *self, lissom_error *error);
 void dataset_free(dataset *self);
 
-/* Before reading: a view that has the columns' names and no rows. */
-lissom_status dataset_describe(dataset *self, lissom_error *error);
+/* Make the view of the rows in hand. Before reading, it has the columns' names and no rows. */
+lissom_status dataset_attach(dataset *self, lissom_error *error);
 
 /* A window on a spooled dataset, whose table it borrows. */
 dataset dataset_part(const dataset *whole);

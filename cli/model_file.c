@@ -57,7 +57,8 @@ static lissom_status read_stream(FILE *stream, char **text, size_t *length, liss
     return too_large(error);
 }
 
-lissom_status model_file_read(const char *path, char **text, size_t *length, lissom_error *error)
+/* Free `text`, also after a failure. */
+static lissom_status read_file(const char *path, char **text, size_t *length, lissom_error *error)
 {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     *text = NULL;
@@ -77,7 +78,7 @@ lissom_status model_file_load(const char *path, const lissom_options *options, l
 {
     char *text = NULL;
     size_t length = 0;
-    lissom_status status = model_file_read(path, &text, &length, error);
+    lissom_status status = read_file(path, &text, &length, error);
     if (!status) {
         status = lissom_model_load(text, length, options, model, error);
     }

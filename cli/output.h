@@ -33,7 +33,7 @@ bool output_collides(const output *self, const output *other);
 lissom_status output_open(output *self, FILE **stream, lissom_error *error);
 lissom_status output_close(output *self, FILE *stream, lissom_error *error);
 
-/* Only a precious file waits for the disk to be started, in case of a power cut. */
+/* Only a precious file keeps the file system's guard against a power cut, which takes time. */
 lissom_status output_commit(output *self, bool precious, lissom_error *error);
 
 /* Discard whatever is not committed. */

@@ -109,12 +109,31 @@ lissom_status report_plan_inputs(report *self, size_t inputs, bool additive, boo
     return plot_style_choose(self->call, inputs, additive, grouped, &self->plot.style, error);
 }
 
+/*
+ * The summary needs a curve for its band. With --terms alone, --grid is meant for the terms, and a
+ * full grid of so many steps could have millions of points.
+ */
+static lissom_status find_curve(const report *self, const findings *found, lissom_result **curve,
+                                lissom_error *error)
+{
+    const arguments *call = self->call;
+    const bool spared =
+        call->grid && self->outputs[PRODUCT_TERMS].name && !self->outputs[PRODUCT_CURVE].name;
+    lissom_status status =
+        spared ? lissom_options_set(call->options, "grid", "2", error) : LISSOM_OK;
+    if (!status) {
+        status = lissom_model_curve(found->model, found->at ? found->at->view : NULL, call->options,
+                                    curve, error);
+    }
+    return spared && !status ? lissom_options_set(call->options, "grid", call->grid, error)
+                             : status;
+}
+
 static lissom_status compute(const report *self, const findings *found, contents *made,
                              lissom_error *error)
 {
     const lissom_options *options = self->call->options;
-    lissom_status status = lissom_model_curve(found->model, found->at ? found->at->view : NULL,
-                                              options, &made->curve, error);
+    lissom_status status = find_curve(self, found, &made->curve, error);
     if (!status && self->outputs[PRODUCT_TERMS].name) {
         status = lissom_model_terms(found->model, found->at ? found->at->view : NULL, options,
                                     &made->terms, error);

@@ -176,7 +176,7 @@ lissom_status read_and_fit(dataset *data, const arguments *call, lissom_model **
                            lissom_error *error)
 {
     lissom_error hindrance;
-    lissom_status status = dataset_describe(data, error);
+    lissom_status status = dataset_attach(data, error);
     if (status) {
         return status;
     }

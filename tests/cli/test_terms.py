@@ -24,6 +24,13 @@ def test_terms_are_written_alike_by_fit_and_predict(lissom, table, read_table):
     assert read_table("again.csv") == terms
 
 
+def test_a_fine_grid_of_terms_needs_no_full_grid(lissom, table, read_table):
+    words = ["fit", table, "-y", "y", "--additive", "--terms", "t.csv"]
+    assert lissom(*words, "--grid", "5000").stdout == lissom(*words, "--curve", "c.csv").stdout
+    lissom(*words, "--grid", "5000")
+    assert len(read_table("t.csv")["a"]) == 5000
+
+
 def test_terms_need_an_additive_model(lissom, table):
     assert "--additive" in lissom("fit", table, "-y", "y", "--terms", "t.csv", status=2).stderr
 
