@@ -24,8 +24,8 @@ LISSOM_API void lissom_tally_free(lissom_tally *tally);
 
 /**
  * Add rows: they are rows first_row, first_row + 1, ... of the whole, and errors name them so.
- * Of the options only the threads and the progress count. If it fails among the rows,
- * the tally is spoilt, and can only be freed.
+ * Of the options only the threads and the progress count. If it fails among the rows, the tally is
+ * spoilt, and can only be freed.
  */
 LISSOM_API lissom_status lissom_tally_add(lissom_tally *tally, const lissom_data *rows,
                                           size_t first_row, const lissom_options *options,

@@ -50,18 +50,26 @@ static lissom_status choose_slope_unit(const lsm_job *job, const lsm_frame *fram
     return status;
 }
 
+lsm_band lsm_asked_band(const lissom_options *options, const lsm_bias **bias)
+{
+    *bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
+    return (lsm_band){.interval =
+                          lsm_interval_find(lsm_word_or(&options->interval, "simultaneous")),
+                      .level = options->level,
+                      .slope = LSM_NO_SLOPE,
+                      .seed = (uint64_t)options->seed,
+                      .tube = {.terms = (int)options->tube_terms}};
+}
+
 static lissom_status choose_band(const lsm_job *job, const lissom_model *model,
                                  const lissom_options *options, lsm_footing *footing,
                                  lsm_band *band, lsm_band_facts *facts)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_bias *bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
+    const lsm_bias *bias = NULL;
     lsm_estimate estimate = lsm_model_estimate(model);
 
-    *band = (lsm_band){.level = options->level,
-                       .seed = (uint64_t)options->seed,
-                       .tube = {.terms = (int)options->tube_terms}};
-    band->interval = lsm_interval_find(lsm_word_or(&options->interval, "simultaneous"));
+    *band = lsm_asked_band(options, &bias);
     if (options->tube_terms > 0 &&
         (model->frame.inputs == 1 || band->interval != LSM_SIMULTANEOUS)) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,

@@ -1,10 +1,11 @@
 /*
  * The inside of lissom_model: a few tallies and settings, and the fits that follow from them.
- * A saved model holds only the former, and is solved again when it is opened.
+ * A saved model holds the former, with any sums that are dear to make, and is solved again.
  */
 #ifndef LISSOM_MODEL_MODEL_H
 #define LISSOM_MODEL_MODEL_H
 
+#include "band/band.h"
 #include "band/bias.h"
 #include "band/claims.h"
 #include "model/options.h"
@@ -72,6 +73,9 @@ static inline lsm_estimate lsm_model_estimate(const lissom_model *self)
     return (lsm_estimate){&self->spec,        self->fit,     self->store,  self->pilot_fit,
                           &self->slope_pilot, self->working, &self->noise, self->automatic};
 }
+
+/* The band that the options ask for, as yet without a slope or a process, and its correction. */
+lsm_band lsm_asked_band(const lissom_options *options, const lsm_bias **bias);
 
 /* A named smoother is exact where it can be. The automatic one does not pay for that on a basis. */
 static inline lsm_accuracy lsm_model_accuracy(const lissom_model *self)

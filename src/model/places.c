@@ -25,21 +25,27 @@ static double step_along(const lsm_axis *axis, size_t step, size_t steps)
     return step + 1 == steps ? axis->max : step == 0 ? x : on_grid(axis, x, steps);
 }
 
+static lissom_status check_grid(const lsm_job *job, size_t steps, size_t inputs, double rows)
+{
+    return rows * (double)inputs <= MAX_GRID_VALUES
+               ? LISSOM_OK
+               : lsm_fail(job->error, LISSOM_ERROR_USAGE,
+                          "option 'grid': %zu steps along each of %zu inputs make %.3g points; the "
+                          "limit is %.3g",
+                          steps, inputs, rows, MAX_GRID_VALUES / (double)inputs);
+}
+
 static lissom_status make_grid(const lsm_job *job, const lsm_frame *frame, size_t steps,
                                lsm_places *self)
 {
+    lissom_status status = LISSOM_OK;
     static const size_t usual[] = {200, 40, 12, 50};
     const size_t inputs = frame->inputs;
     const bool full = inputs <= MAX_FULL_INPUTS;
 
     steps = steps > 0 ? steps : usual[lsm_min(inputs - 1, MAX_FULL_INPUTS)];
     const double rows = full ? pow((double)steps, (double)inputs) : (double)(steps * inputs);
-    if (rows * (double)inputs > MAX_GRID_VALUES) {
-        return lsm_fail(job->error, LISSOM_ERROR_USAGE,
-                        "option 'grid': %zu steps along each of %zu inputs make %.3g points; the "
-                        "limit is %.3g",
-                        steps, inputs, rows, MAX_GRID_VALUES / (double)inputs);
-    }
+    LSM_TRY(check_grid(job, steps, inputs, rows));
     self->given = lsm_matrix_new(&self->pool, (size_t)rows, inputs);
     for (size_t j = 0, stride = 1; self->given.values != NULL && j < inputs; j++) {
         for (size_t i = 0; i < self->given.rows; i++) {
@@ -49,7 +55,8 @@ static lissom_status make_grid(const lsm_job *job, const lsm_frame *frame, size_
         }
         stride *= full ? steps : 1;
     }
-    return LISSOM_OK;
+out:
+    return status;
 }
 
 static lissom_status copy_points(const lsm_job *job, const lsm_frame *frame, const lissom_data *at,
@@ -133,12 +140,17 @@ lissom_status lsm_places_gather(const lsm_job *job, const lsm_frame *frame, cons
 lissom_status lsm_places_diagonal(const lsm_job *job, const lsm_frame *frame, size_t steps,
                                   lsm_places *self)
 {
+    lissom_status status = LISSOM_OK;
+
     *self = (lsm_places){0};
+    LSM_TRY(check_grid(job, steps, frame->inputs, (double)steps));
     self->given = lsm_matrix_new(&self->pool, steps, frame->inputs);
     for (size_t j = 0; self->given.values != NULL && j < frame->inputs; j++) {
         for (size_t i = 0; i < steps; i++) {
             LSM_AT(self->given, i, j) = step_along(&frame->input[j], i, steps);
         }
     }
-    return scale_points(job, frame, self);
+    LSM_TRY(scale_points(job, frame, self));
+out:
+    return status;
 }

@@ -24,7 +24,6 @@ json_t *lsm_inputs_json(const lsm_frame *frame)
 
 static json_t *add_band(json_t *root, const lsm_frame *frame, const lsm_band_facts *band)
 {
-
     const lsm_tube *tube = &band->tube;
 
     root = lsm_json_set(root, "outside", json_integer((json_int_t)band->outside));

@@ -1,9 +1,9 @@
 /* The terms of an additive model, each centred, with a band of its own. */
 #include "model/terms.h"
-#include "model/groups/groups.h"
 
 #include "band/maximum.h"
 #include "base/vector.h"
+#include "model/groups/groups.h"
 #include "model/places.h"
 #include "smoother/additive/additive.h"
 
@@ -164,12 +164,7 @@ out:
 
 static lissom_status read_request(const lsm_job *job, const lissom_options *options, request *self)
 {
-    self->bias = lsm_bias_find(lsm_word_or(&options->bias, "auto"));
-    self->band =
-        (lsm_band){.interval = lsm_interval_find(lsm_word_or(&options->interval, "simultaneous")),
-                   .level = options->level,
-                   .slope = LSM_NO_SLOPE,
-                   .seed = (uint64_t)options->seed};
+    self->band = lsm_asked_band(options, &self->bias);
     if (!self->model->frame.additive) {
         return lsm_fail(job->error, LISSOM_ERROR_USAGE,
                         "only a model fitted with the option 'additive' has terms");

@@ -12,7 +12,7 @@ typedef struct lsm_term_facts {
     bool effect[LISSOM_MAX_INPUTS]; /* the term's simultaneous band leaves 0 somewhere */
 } lsm_term_facts;
 
-/* At the level of `band` or, if that is NULL, at the default one. */
+/* At the level of `band` or, if that is NULL, at that of the options. */
 lissom_status lsm_terms_judge(const lsm_call *call, const lissom_model *model,
                               const lsm_band_facts *band, lsm_term_facts *facts);
 

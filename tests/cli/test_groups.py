@@ -165,6 +165,12 @@ def test_wrong_calls(lissom, write_table, options, cause):
 
 
 @pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_grouped_model_refuses_a_smoother(lissom, version):
+    stored = HERE.parent / "fixtures" / f"version-{version}" / "groups.json"
+    assert "'smoother'" in lissom("predict", stored, "--smoother", "lssvm", status=2).stderr
+
+
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_stored_grouped_model_gives_its_curves(lissom, version):
     stored = HERE.parent / "fixtures" / f"version-{version}"
     lissom("predict", stored / "groups.json", "--grid", "4", "--curve", "c.csv")

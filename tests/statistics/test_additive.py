@@ -152,6 +152,12 @@ def test_what_does_not_apply_is_refused_by_name():
             fit(x, y, additive=True).terms(**{name: value})
 
 
+def test_the_grid_of_terms_has_the_limit_of_any_grid():
+    x, y, _ = sample(50, 4)
+    with pytest.raises(Refused, match=r"the limit is 7\.5e\+06"):
+        fit(x, y, additive=True).terms(grid=10**7)
+
+
 def test_a_far_point_or_a_long_tail_spoils_no_term():
     random = np.random.default_rng(2)
     x = np.c_[random.lognormal(0, 1.5, 800), random.normal(size=800)]

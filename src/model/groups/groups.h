@@ -32,7 +32,7 @@ typedef struct lsm_grouping {
     const char **labels;
     lsm_group_fit *each;
     size_t rows_without;    /* those that had no group */
-    lissom_options options; /* their plug-in, and nothing else */
+    lissom_options options; /* those that open a group: only its smoother */
     lissom_model *first;    /* the outline of the first that was fitted, with the names of all */
 } lsm_grouping;
 

@@ -127,11 +127,11 @@ static lissom_status open_result(const lsm_job *job, gathering *self, const liss
     for (size_t c = 0; c < leading->columns; c++) {
         all->times[all->columns] = leading->times[c];
         double *values = lsm_result_add(all, leading->names[c]);
-        if (values != NULL && c >= self->kind->first_zero) {
+        LSM_TRY(lsm_pool_check(&all->pool, job));
+        if (c >= self->kind->first_zero) {
             lsm_fill(rows, 0, values);
         }
     }
-    LSM_TRY(lsm_pool_check(&all->pool, job));
     if (self->rows.data != NULL) {
         show_points(self);
     }

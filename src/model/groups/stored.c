@@ -129,6 +129,7 @@ static lissom_status read_groups(lsm_job *job, const json_t *json, const lissom_
         return lsm_groups_damaged(job);
     }
     LSM_TRY(lsm_groups_open(job, options, name, count, self));
+    self->groups->options.smoother = options->smoother; /* for the first group to refuse */
     LSM_TRY(read_count(json, "rows_without", &self->groups->rows_without)
                 ? LISSOM_OK
                 : lsm_groups_damaged(job));
