@@ -65,24 +65,6 @@ bool lsm_product_sums_pay(const lsm_product *self, const lsm_tally *tally)
     return tally->grain.form != LSM_SERIES && cost < count * square / 2;
 }
 
-static void fill_chebyshev(lsm_matrix t)
-{
-    for (size_t i = 0; i < t.rows; i++) {
-        LSM_AT(t, i, 0) = 1;
-        LSM_AT(t, i, 1) = lsm_chebyshev_root(t.rows, i);
-    }
-    lsm_chebyshev_extend(t);
-}
-
-/* From values at the Chebyshev nodes, whose polynomials are `t`, to coefficients. */
-static void transform(const lsm_job *job, lsm_matrix t, lsm_matrix values, lsm_matrix coefficients)
-{
-    lsm_multiply(job, 2 / (double)t.rows, t, LSM_TRANSPOSED, values, LSM_AS_IS, 0, coefficients);
-    for (size_t k = 0; k < coefficients.columns; k++) {
-        LSM_AT(coefficients, 0, k) /= 2;
-    }
-}
-
 static lissom_status tabulate(const lsm_job *job, const lsm_product_axis *axis, patch *self,
                               size_t j)
 {
@@ -91,26 +73,32 @@ static lissom_status tabulate(const lsm_job *job, const lsm_product_axis *axis, 
     lsm_pool pool = {0};
     const lsm_matrix few = lsm_matrix_new(&pool, order, order);
     const lsm_matrix many = lsm_matrix_new(&pool, 2 * order, 2 * order);
+    const lsm_matrix from_few = lsm_matrix_new(&pool, order, order);
+    const lsm_matrix from_many = lsm_matrix_new(&pool, 2 * order, 2 * order);
     const lsm_matrix x = lsm_matrix_new(&pool, order, 1);
     const lsm_matrix values = lsm_matrix_new(&pool, 2 * order, axis->size);
     const lsm_matrix products = lsm_matrix_new(&pool, 2 * order, pair_count(axis->size));
 
     LSM_TRY(lsm_pool_check(&pool, job));
-    fill_chebyshev(few);
-    fill_chebyshev(many);
+    lsm_chebyshev_at_roots(few);
+    lsm_chebyshev_at_roots(many);
+    lsm_chebyshev_invert(few, from_few);
+    lsm_chebyshev_invert(many, from_many);
     for (size_t cell = 0; cell < self->cells[j]; cell++) {
         const lsm_matrix singles = lsm_rows(self->singles[j], 2 * order * cell, order);
         for (size_t i = 0; i < order; i++) {
             x.values[i] = ((double)cell + (1 + LSM_AT(few, i, 1)) / 2) / (double)self->cells[j];
         }
         lsm_product_along(axis, x, false, lsm_rows(values, 0, order));
-        transform(job, few, lsm_rows(values, 0, order), singles);
+        lsm_multiply(job, 1, from_few, LSM_AS_IS, lsm_rows(values, 0, order), LSM_AS_IS, 0,
+                     singles);
         lsm_multiply(job, 1, lsm_columns(many, 0, order), LSM_AS_IS, singles, LSM_AS_IS, 0, values);
         for (size_t a = 0; a < axis->size; a++) {
             lsm_scale_rows(lsm_column(values, a), lsm_columns(values, 0, a + 1),
                            lsm_columns(products, pair_count(a), a + 1));
         }
-        transform(job, many, products, lsm_rows(self->pairs[j], 2 * order * cell, 2 * order));
+        lsm_multiply(job, 1, from_many, LSM_AS_IS, products, LSM_AS_IS, 0,
+                     lsm_rows(self->pairs[j], 2 * order * cell, 2 * order));
     }
 out:
     lsm_pool_free(&pool);

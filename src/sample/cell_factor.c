@@ -45,15 +45,6 @@ LSM_INLINE void sum_products(const factoring *self, size_t inputs, const double 
     }
 }
 
-static void fill_products(const factoring *self, const double *moments, lsm_matrix products)
-{
-    const size_t inputs = self->tally->inputs;
-    /* A constant number of inputs lets the compiler unroll each case. */
-    inputs == 1   ? sum_products(self, 1, moments, products)
-    : inputs == 2 ? sum_products(self, 2, moments, products)
-                  : sum_products(self, 3, moments, products);
-}
-
 /* A row of R is a column of the factor, taken from coefficients to values at the nodes. */
 static void keep_factor(const factoring *self, size_t index, lsm_matrix factor, const size_t *order,
                         const double *u)
@@ -94,7 +85,7 @@ static lissom_status factor_cells(const lsm_job *job, void *context, size_t task
         const double *responses = cell->moments + lsm_power(LSM_ORDER2, tally->inputs);
         size_t *rank = &self->ranks[index];
 
-        fill_products(self, cell->moments, factor);
+        LSM_BY_INPUTS(sum_products, self, tally->inputs, cell->moments, factor);
         LSM_TRY(lsm_cholesky_pivoted(job, factor, RANK_FLOOR * cell->moments[0], order, rank));
         for (size_t a = 0; a < size; a++) {
             const size_t term = order[a];

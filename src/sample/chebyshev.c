@@ -74,15 +74,31 @@ double lsm_chebyshev_root(size_t count, size_t index)
     return -cos(M_PI * ((double)index + 0.5) / (double)count);
 }
 
-void lsm_chebyshev_transform(double *map)
+void lsm_chebyshev_at_roots(lsm_matrix t)
 {
-    for (size_t node = 0; node < LSM_ORDER; node++) {
-        double t[LSM_ORDER2];
-        lsm_chebyshev_values(lsm_chebyshev_node(node), t);
-        for (size_t k = 0; k < LSM_ORDER; k++) {
-            map[k + node * LSM_ORDER] = (k == 0 ? 1.0 : 2.0) / LSM_ORDER * t[k];
+    for (size_t i = 0; i < t.rows; i++) {
+        LSM_AT(t, i, 0) = 1;
+        LSM_AT(t, i, 1) = lsm_chebyshev_root(t.rows, i);
+    }
+    recur(t);
+}
+
+void lsm_chebyshev_invert(lsm_matrix t, lsm_matrix map)
+{
+    const double scale = 2 / (double)t.rows;
+    for (size_t i = 0; i < t.rows; i++) {
+        for (size_t k = 0; k < t.rows; k++) {
+            LSM_AT(map, k, i) = (k == 0 ? scale / 2 : scale) * LSM_AT(t, i, k);
         }
     }
+}
+
+void lsm_chebyshev_transform(double *map)
+{
+    double room[LSM_ORDER * LSM_ORDER];
+    const lsm_matrix t = lsm_matrix_over(room, LSM_ORDER, LSM_ORDER);
+    lsm_chebyshev_at_roots(t);
+    lsm_chebyshev_invert(t, lsm_matrix_over(map, LSM_ORDER, LSM_ORDER));
 }
 
 /* Row k holds the coefficients in t of T_k((t + s) / 2), s = -1 or 1, by the recurrence in k. */

@@ -11,6 +11,13 @@ enum {
     LSM_CELL_INPUTS = 3         /* the most inputs that cells serve */
 };
 
+/* function(self, inputs, ...) with `inputs` as a constant, so that the compiler unrolls each case.
+ */
+#define LSM_BY_INPUTS(function, self, inputs, ...)                                                 \
+    ((inputs) == 1   ? function(self, 1, __VA_ARGS__)                                              \
+     : (inputs) == 2 ? function(self, 2, __VA_ARGS__)                                              \
+                     : function(self, 3, __VA_ARGS__))
+
 static inline size_t lsm_power(size_t base, size_t exponent)
 {
     size_t power = 1;
@@ -59,7 +66,13 @@ static inline double lsm_chebyshev_node(size_t index)
     return lsm_chebyshev_root(LSM_ORDER, index);
 }
 
-/* The matrix from values at the nodes to coefficients: map[k + node * LSM_ORDER]. */
+/* The square matrix of each polynomial, a column, at each root of the next, a row. */
+void lsm_chebyshev_at_roots(lsm_matrix t);
+
+/* Its inverse: the matrix from values at those roots to coefficients. */
+void lsm_chebyshev_invert(lsm_matrix t, lsm_matrix map);
+
+/* That matrix for the nodes of a cell: map[k + node * LSM_ORDER]. */
 void lsm_chebyshev_transform(double *map);
 
 /* The matrix from moments on one half of a cell (0 or 1) to moments on the whole cell. */

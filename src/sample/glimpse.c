@@ -41,20 +41,19 @@ static bool start(const void *asked, size_t inputs, lsm_answer *self)
     return true;
 }
 
-/* Fill a record from a row of the whole data. Gives whether it plainly counts. */
+/* Fill a record from a row of the whole data. Gives whether it counts. */
 LSM_INLINE bool read_row(const lissom_data *data, size_t row, double *values)
 {
     const size_t inputs = data->inputs, own = row - data->first_row;
-    double sum = 0;
+    bool counts = true;
 
-    for (size_t j = 0; j < inputs; j++) {
-        sum += values[j] = lsm_data_value(&data->input[j], own);
+    for (size_t j = 0; j <= inputs; j++) {
+        values[j] = lsm_data_value(lsm_data_column_at(data, j), own);
+        counts &= lsm_value_counts(values[j], -INFINITY);
     }
-    sum += values[inputs] = lsm_data_value(&data->response, own);
-    sum += values[inputs + 1] =
-        data->weights.values != NULL ? lsm_data_value(&data->weights, own) : 1;
+    values[inputs + 1] = data->weights.values != NULL ? lsm_data_value(&data->weights, own) : 1;
     values[inputs + 2] = (double)row;
-    return isfinite(sum) && values[inputs + 1] > 0;
+    return counts & lsm_value_counts(values[inputs + 1], 0);
 }
 
 LSM_VECTORISED static lissom_status pick(const lsm_job *job, const void *context,

@@ -103,10 +103,7 @@ LSM_VECTORISED static void interpolate(const lsm_interpolant *self, lsm_matrix x
         cells[j] = ldexp(1, self->grain.level[j]);
     }
     for (size_t i = 0; i < x.rows; i++) {
-        const bool done = inputs == 1   ? from_cell(self, 1, cells, x, i, values)
-                          : inputs == 2 ? from_cell(self, 2, cells, x, i, values)
-                                        : inputs == 3 && from_cell(self, 3, cells, x, i, values);
-        if (!done) {
+        if (inputs == 0 || !LSM_BY_INPUTS(from_cell, self, inputs, cells, x, i, values)) {
             from_point(self, x, i, values);
         }
     }

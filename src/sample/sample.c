@@ -19,7 +19,7 @@ typedef struct pass {
     void *context;
 } pass;
 
-/* Copy a stretch of a column. Gives whether every value is finite and above `floor`. */
+/* Copy a stretch of a column. Gives whether every value counts. */
 LSM_VECTORISED static bool fetch(const lsm_data_column *column, size_t first, size_t count,
                                  double floor, double *out)
 {
@@ -32,7 +32,7 @@ LSM_VECTORISED static bool fetch(const lsm_data_column *column, size_t first, si
     }
     size_t good = 0;
     for (size_t i = 0; i < count; i++) {
-        good += (out[i] > floor) & (out[i] <= DBL_MAX);
+        good += lsm_value_counts(out[i], floor);
     }
     return good == count;
 }
@@ -42,7 +42,7 @@ lissom_status lsm_rows_sift(const lsm_job *job, const lissom_data *data, lsm_row
     const size_t columns = data->inputs + 2;
     size_t kept = 0;
     for (size_t i = 0; i < block->x.rows; i++) {
-        bool counts = block->w[i] > 0;
+        bool counts = lsm_value_counts(block->w[i], 0);
         if (block->w[i] < 0) {
             return lsm_fail_row(job->error, block->row[i], "column '%s': the weight %g is negative",
                                 data->weights.name, block->w[i]);
@@ -53,7 +53,7 @@ lissom_status lsm_rows_sift(const lsm_job *job, const lissom_data *data, lsm_row
                 return lsm_fail_row(job->error, block->row[i], "column '%s': the value is infinite",
                                     lsm_data_column_at(data, j)->name);
             }
-            counts = counts && !isnan(value);
+            counts = counts && lsm_value_counts(value, -INFINITY);
             LSM_AT(block->x, kept, j) = value;
         }
         block->row[kept] = block->row[i];

@@ -8,8 +8,11 @@
 #define LISSOM_SAMPLE_SAMPLE_H
 
 #include "base/instant.h"
+#include "base/vector.h"
 #include "linalg/matrix.h"
 #include "sample/data.h"
+
+#include <float.h>
 
 #include <math.h>
 
@@ -108,6 +111,13 @@ static inline lsm_sample lsm_sample_adjusted(const lsm_sample *parent, lsm_adjus
                                              const void *context)
 {
     return (lsm_sample){parent->data, parent->frame, parent, adjust, context};
+}
+
+/* A row counts if this holds of each value, with a floor of 0 for its weight and of -infinity else.
+ */
+LSM_INLINE bool lsm_value_counts(double value, double floor)
+{
+    return (value > floor) & (value <= DBL_MAX);
 }
 
 /* Close up the rows that count, and refuse values that no fit can take. `data` gives the names. */

@@ -339,17 +339,23 @@ lissom_status lsm_store_outline(const lsm_job *job, lsm_store *self, const doubl
     return summary_of(job, self, LSM_CELLS, width, summary);
 }
 
+/* A loaded store answers with what it kept, so any request may meet cells. */
+static lissom_status completed(const lsm_job *job, lissom_status status,
+                               const lsm_summary **summary)
+{
+    return status == LISSOM_OK ? lsm_summary_complete(job, *summary) : status;
+}
+
 lissom_status lsm_store_summary(const lsm_job *job, lsm_store *self, const double *width,
                                 const lsm_summary **summary)
 {
-    const lissom_status status = summary_of(job, self, LSM_CELLS, width, summary);
-    return status == LISSOM_OK ? lsm_summary_complete(job, *summary) : status;
+    return completed(job, summary_of(job, self, LSM_CELLS, width, summary), summary);
 }
 
 lissom_status lsm_store_points(const lsm_job *job, lsm_store *self, const double *width,
                                const lsm_summary **summary)
 {
-    return summary_of(job, self, LSM_BINS, width, summary);
+    return completed(job, summary_of(job, self, LSM_BINS, width, summary), summary);
 }
 
 lissom_status lsm_store_axes(const lsm_job *job, lsm_store *self, const double *width,
@@ -360,7 +366,7 @@ lissom_status lsm_store_axes(const lsm_job *job, lsm_store *self, const double *
     for (size_t j = 0; j < inputs; j++) {
         level[j] = level_for(width[j]);
     }
-    return inputs > 1 ? summary_on_axes(job, self, level, summary)
+    return inputs > 1 ? completed(job, summary_on_axes(job, self, level, summary), summary)
                       : lsm_store_summary(job, self, width, summary);
 }
 

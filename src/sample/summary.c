@@ -246,19 +246,3 @@ out:
     lsm_pool_free(&pool);
     return status;
 }
-
-lissom_status lsm_tally_thin(const lsm_job *job, const lsm_tally *tally, size_t limit,
-                             lsm_tally *thinned)
-{
-    const lsm_list *points = &tally->points;
-    const size_t count = lsm_min(limit, points->count);
-    *thinned = lsm_tally_start(tally->inputs, tally->grain);
-    if (lsm_list_extend(&thinned->points, count) == NULL) {
-        return lsm_fail_memory(job->error);
-    }
-    for (size_t i = 0; i < count; i++) {
-        memcpy(lsm_list_at(&thinned->points, i),
-               lsm_list_at(points, (2 * i + 1) * points->count / (2 * count)), points->size);
-    }
-    return LISSOM_OK;
-}

@@ -75,8 +75,4 @@ typedef struct lsm_stage {
 lissom_status lsm_summary_gram(const lsm_job *job, const lsm_summary *self, lsm_stage functions,
                                lsm_stage then, lsm_matrix gram);
 
-/* An exact summary of at most `limit` of an exact tally's points, evenly taken. */
-lissom_status lsm_tally_thin(const lsm_job *job, const lsm_tally *tally, size_t limit,
-                             lsm_tally *thinned);
-
 #endif

@@ -39,6 +39,11 @@ typedef struct lsm_cell {
     double moments[];            /* LSM_ORDER2^inputs of w, then LSM_ORDER^inputs of wy */
 } lsm_cell;
 
+static inline size_t lsm_moment_count(size_t inputs)
+{
+    return lsm_power(LSM_ORDER2, inputs) + lsm_power(LSM_ORDER, inputs);
+}
+
 /* Points and cells are each in rising order, by the first input first. */
 typedef struct lsm_tally {
     size_t inputs;
@@ -58,7 +63,7 @@ typedef struct lsm_totals {
 /* Of a tally's points and cells. */
 lsm_totals lsm_tally_totals(const lsm_tally *self);
 
-/* The cell of `level` that holds x, and x's place in it, from -1 to 1. */
+/* Which of so many `cells` holds x, and x's place in it, from -1 to 1. */
 static inline double lsm_cell_locate(double cells, double x, double *place)
 {
     const double stretched = x * cells, whole = __builtin_floor(stretched);
@@ -94,5 +99,9 @@ lissom_status lsm_tally_bins(const lsm_job *job, const lsm_sample *sample, lsm_t
 
 /* Fill it from a tally that is exact, or at most one level finer in each input. */
 lissom_status lsm_tally_coarsen(const lsm_job *job, const lsm_tally *source, lsm_tally *self);
+
+/* At most `limit` of an exact tally's points, evenly taken. */
+lissom_status lsm_tally_thin(const lsm_job *job, const lsm_tally *tally, size_t limit,
+                             lsm_tally *thinned);
 
 #endif
