@@ -59,6 +59,9 @@ void lsm_blas_release(void);
 void lsm_copy(lsm_matrix from, lsm_matrix to);
 void lsm_transpose(lsm_matrix from, lsm_matrix to);
 
+/* Ones on the diagonal and zeros elsewhere. It has no more columns than rows. */
+void lsm_set_identity(lsm_matrix a);
+
 /* Row i of `to` becomes row chosen[i] of `from`. */
 void lsm_pick_rows(lsm_matrix from, const size_t *chosen, lsm_matrix to);
 
@@ -92,6 +95,9 @@ void lsm_cholesky_inverse(const lsm_job *job, lsm_matrix l, lsm_matrix inverse);
 lissom_status lsm_cholesky_large(const lsm_job *job, lsm_matrix a, bool *definite);
 lissom_status lsm_cholesky_inverse_large(const lsm_job *job, lsm_matrix l, lsm_matrix inverse);
 
+/* l^-1, in a matrix whose upper triangle is 0 already. */
+lissom_status lsm_triangle_inverse(const lsm_job *job, lsm_matrix l, lsm_matrix inverse);
+
 /*
  * Pivoted Cholesky of a semi-definite matrix, given by its lower triangle, down to pivots of
  * `floor`. The first `rank` columns of a become the factor of the rows and columns in `order`.
@@ -107,8 +113,7 @@ lissom_status lsm_tridiagonalise(const lsm_job *job, lsm_matrix a, double *diago
 lissom_status lsm_reflect(const lsm_job *job, lsm_matrix reflectors, const double *scales,
                           lsm_side side, lsm_matrix b);
 
-/* A small symmetric matrix, given by its lower triangle, becomes its eigenvectors, the largest
- * first. */
+/* The lower triangle of a small symmetric matrix gives way to its eigenvectors, largest first. */
 lissom_status lsm_eigen(const lsm_job *job, lsm_matrix a, double *values);
 
 /* The eigenvalues of a tridiagonal matrix replace its diagonal; `beside` is lost. */

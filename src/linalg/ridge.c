@@ -20,6 +20,55 @@ double lsm_ridge_centre(lsm_matrix gram, double *mean, double *target, double *l
     return fmax(0, LSM_AT(gram, size + 1, size + 1) - weight * lsm_square(*level));
 }
 
+/* What a fit leaves of the response's `squares`, which rounding must not take down to 0. */
+static double resolved(double squares, double left)
+{
+    return fmax(LSM_RESOLUTION * squares, left);
+}
+
+/* From the trace of (G + 1 / gamma)^-1, over gamma. */
+static double freedom(size_t size, double shrunk)
+{
+    return fmax(1, 1 + (double)size - shrunk);
+}
+
+lissom_status lsm_ridge_factor(const lsm_job *job, lsm_ridge_fit *self)
+{
+    lissom_status status = LISSOM_OK;
+    const size_t size = self->factor.rows;
+    double *w = self->coefficients;
+    bool definite = false;
+
+    self->penalised = INFINITY;
+    self->log_det = 0;
+    for (size_t k = 0; k < size; k++) {
+        LSM_AT(self->factor, k, k) += 1 / self->gamma;
+    }
+    LSM_TRY(lsm_cholesky_large(job, self->factor, &definite));
+    if (!definite) {
+        goto out;
+    }
+    lsm_solve_left(job, self->factor, LSM_AS_IS, lsm_matrix_over(w, size, 1));
+    self->penalised = resolved(self->squares, self->squares - lsm_dot(size, w, w));
+    for (size_t k = 0; k < size; k++) {
+        self->log_det += log(self->gamma * lsm_square(LSM_AT(self->factor, k, k)));
+    }
+out:
+    return status;
+}
+
+lissom_status lsm_ridge_finish(const lsm_job *job, lsm_ridge_fit *self, lsm_matrix inverse)
+{
+    const size_t size = self->factor.rows;
+    double *w = self->coefficients;
+    const lissom_status status = lsm_triangle_inverse(job, self->factor, inverse);
+
+    lsm_solve_left(job, self->factor, LSM_TRANSPOSED, lsm_matrix_over(w, size, 1));
+    self->rss = resolved(self->squares, self->penalised - lsm_dot(size, w, w) / self->gamma);
+    self->df = freedom(size, lsm_dot(size * size, inverse.values, inverse.values) / self->gamma);
+    return status;
+}
+
 lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram, lsm_ridge *self)
 {
     lissom_status status = LISSOM_OK;
@@ -93,24 +142,21 @@ bool lsm_ridge_solve(lsm_ridge *self, double gamma)
         }
     }
     self->log_det += log(product);
-    self->df = fmax(1, 1 + (double)self->size - penalty * trace);
+    self->df = freedom(self->size, penalty * trace);
     memcpy(self->solution, self->target, self->size * sizeof(double));
     divide(self, 1, 0, self->solution);
 
-    const double floor = LSM_RESOLUTION * self->squares;
     self->penalised =
-        fmax(floor, self->squares - lsm_dot(self->size, self->target, self->solution));
-    self->rss = fmax(floor, self->penalised -
-                                penalty * lsm_dot(self->size, self->solution, self->solution));
+        resolved(self->squares, self->squares - lsm_dot(self->size, self->target, self->solution));
+    self->rss =
+        resolved(self->squares,
+                 self->penalised - penalty * lsm_dot(self->size, self->solution, self->solution));
     return true;
 }
 
 lissom_status lsm_ridge_rotation(const lsm_job *job, const lsm_ridge *self, lsm_matrix rotation)
 {
-    for (size_t k = 0; k < self->size; k++) {
-        lsm_fill(self->size, 0, lsm_column(rotation, k));
-        LSM_AT(rotation, k, k) = 1;
-    }
+    lsm_set_identity(rotation);
     return lsm_reflect(job, self->reflectors, self->scales, LSM_TRANSPOSED, rotation);
 }
 

@@ -1,14 +1,40 @@
 /*
- * Ridge regression with a free intercept, for every penalty at once.
+ * Ridge regression with a free intercept, from the centred Gram matrix G of the features.
  *
- * The centred Gram matrix of the features is reduced to G = Q T Q', with T tridiagonal, at a
- * quarter of the cost of its eigenvectors. Each penalty 1 / gamma then costs O(size).
+ * For one penalty 1 / gamma it is solved by Cholesky. For every penalty at once it is reduced to
+ * G = Q T Q', with T tridiagonal, at a quarter of the cost of its eigenvectors. Each penalty then
+ * costs O(size).
  */
 #ifndef LISSOM_LINALG_RIDGE_H
 #define LISSOM_LINALG_RIDGE_H
 
 #include "linalg/matrix.h"
 
+/*
+ * `gram` holds, in its lower triangle, the products of [features, 1, response]. Make the features'
+ * block into G, and find their `mean`, their centred products with the response, and its `level`.
+ * Gives the response's sum of squares about that.
+ */
+double lsm_ridge_centre(lsm_matrix gram, double *mean, double *target, double *level);
+
+/* One penalty. The first four members are given. */
+typedef struct lsm_ridge_fit {
+    lsm_matrix factor;    /* G, which becomes the factor of G + 1 / gamma */
+    double *coefficients; /* the centred products of features and response, at first */
+    double gamma, squares;
+    double
+        penalised;  /* the sum of squares with the penalty; infinite if the system is indefinite */
+    double log_det; /* of I + gamma G */
+    double rss, df;
+} lsm_ridge_fit;
+
+/* As far as REML needs: `penalised` and `log_det`. */
+lissom_status lsm_ridge_factor(const lsm_job *job, lsm_ridge_fit *self);
+
+/* Then the rest, and the factor's `inverse`, whose upper triangle must be 0 already. */
+lissom_status lsm_ridge_finish(const lsm_job *job, lsm_ridge_fit *self, lsm_matrix inverse);
+
+/* Every penalty. */
 typedef struct lsm_ridge {
     size_t size;
     lsm_matrix reflectors;
@@ -25,18 +51,9 @@ typedef struct lsm_ridge {
     double log_det; /* of I + gamma G */
 } lsm_ridge;
 
-/*
- * `gram` holds, in its lower triangle, the products of [features, 1, response]. The ridge keeps
- * and overwrites `gram`, and allocates from `pool`.
- */
+/* `gram` is as for lsm_ridge_centre. The ridge keeps and overwrites it, and lives in `pool`. */
 lissom_status lsm_ridge_reduce(const lsm_job *job, lsm_pool *pool, lsm_matrix gram,
                                lsm_ridge *self);
-
-/*
- * Its first step: take the features' block of `gram` about their `mean`, and find their centred
- * products with the response and its `level`. Gives the response's sum of squares about that.
- */
-double lsm_ridge_centre(lsm_matrix gram, double *mean, double *target, double *level);
 
 /* False if gamma is so large that rounding makes the system indefinite. */
 bool lsm_ridge_solve(lsm_ridge *self, double gamma);

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "kernel/basis.h"
 #include "kernel/expansion.h"
+#include "linalg/ridge.h"
 #include "tune/criterion.h"
 
 enum { MAX_TERM_RANK = 400, STEPS = 256 };
@@ -236,42 +237,33 @@ static lissom_status score_gram(const lsm_job *job, const lsm_design *self, lsm_
     lissom_status status = LISSOM_OK;
     const size_t rank = gram.rows - 1;
     const double squares = self->squares + self->summary->leftover;
-    const lsm_matrix factor = lsm_block(gram, 0, 0, rank, rank);
     lsm_fit fit = {.summary = self->summary, .setting.gamma = gamma, .df = 1};
     lsm_pool pool = {0};
-    const lsm_matrix target = lsm_matrix_new(&pool, rank, 1);
+    lsm_ridge_fit ridge = {.factor = lsm_block(gram, 0, 0, rank, rank),
+                           .coefficients = LSM_NEW(&pool, double, rank),
+                           .gamma = gamma,
+                           .squares = squares};
 
     *score = INFINITY;
     LSM_TRY(lsm_pool_check(&pool, job));
     for (size_t k = 0; k < rank; k++) {
-        LSM_AT(gram, k, k) += 1 / gamma;
-        target.values[k] = LSM_AT(gram, rank, k);
+        ridge.coefficients[k] = LSM_AT(gram, rank, k);
     }
-    if (rank > 0) {
-        if (!lsm_cholesky(job, factor)) {
-            goto out;
-        }
-        lsm_solve_left(job, factor, LSM_AS_IS, target);
-    }
-    for (size_t k = 0; k < rank; k++) {
-        fit.log_det += log(gamma * lsm_square(LSM_AT(factor, k, k)));
-    }
-    fit.penalised =
-        fmax(LSM_RESOLUTION * squares, squares - lsm_dot(rank, target.values, target.values));
+    LSM_TRY(lsm_ridge_factor(job, &ridge));
+    fit.rss = fit.penalised = ridge.penalised;
+    fit.log_det = ridge.log_det;
     LSM_TRY(score_fit(job, &fit, score));
 
     /*
      * The degrees of freedom cost most. They only raise the score, and only past half the rows. By
      * Jensen's inequality, they are at most those of equal eigenvalues with this determinant.
      */
-    if (*score <= bar && rank > 0 &&
+    if (isfinite(*score) && *score <= bar && rank > 0 &&
         1 - (double)rank * expm1(-fit.log_det / (double)rank) > self->summary->rows / 2) {
         const lsm_matrix inverse = lsm_matrix_new(&pool, rank, rank);
         LSM_TRY(lsm_pool_check(&pool, job));
-        lsm_cholesky_inverse(job, factor, inverse);
-        for (size_t k = 0; k < rank; k++) {
-            fit.df += 1 - LSM_AT(inverse, k, k) / gamma;
-        }
+        LSM_TRY(lsm_ridge_finish(job, &ridge, inverse));
+        fit.df = ridge.df;
         LSM_TRY(score_fit(job, &fit, score));
     }
 out:

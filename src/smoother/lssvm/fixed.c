@@ -1,364 +1,96 @@
 /*
- * LS-SVM as ridge regression on a basis, by Cholesky.
+ * Fixed-size LS-SVM, on a drawn Nystrom basis. The prior variance that the basis leaves out is
+ * added to the posterior's, and to the log determinant. That makes REML an upper bound on that of
+ * the whole kernel (the variational bound of a sparse Gaussian process), so tuning prefers a kernel
+ * that the basis can carry.
  *
- * Fixed-size LS-SVM draws a Nystrom basis. Its features are made a stretch of rows at a time and
- * never kept, so memory beyond the rows goes as the square of the rank. The prior variance
- * that it leaves out is added to the posterior's, and to the log
- * determinant. That makes REML an upper bound on that of the whole kernel (the variational bound
- * of a sparse Gaussian process), so tuning prefers a kernel that the basis can carry.
- *
- * The span is the centred features divided by B's factor, and then the constant.
+ * A saved fit keeps its basis and its sums, as docs/model-format.md lays them out, so that opening
+ * it costs rank^3 and not rows x rank^2.
  */
-#include "smoother/lssvm/fixed.h"
-
-#include "base/vector.h"
-#include "linalg/ridge.h"
+#include "smoother/lssvm/cholesky.h"
 #include "smoother/lssvm/paths.h"
 
 #include <string.h>
 
-enum { CANDIDATES_A_LANDMARK = 4, PIECE = 512 };
+enum { CANDIDATES_A_LANDMARK = 4, SCALARS = 4 };
 
 /* What the basis may leave out, summed over the rows: so many noise variances for each landmark. */
 static const double SLACK = 0.01;
 
-/* For lsm_cover. */
-static const double SOLVING = 0.7;
+/* The sums are left out if they would take over so many times the room of the rows. */
+enum { MOST_BULK = 3 };
 
-static void close_fit(lsm_fit *fit)
+static size_t count_for(size_t rank, size_t inputs)
 {
-    lsm_basis_free(&((lsm_fixed *)fit)->basis);
-    lsm_pool_free_owner(&((lsm_fixed *)fit)->pool);
+    return SCALARS + rank * (2 + inputs + rank + 1);
 }
 
-static lsm_matrix as_column(const lsm_fixed *self, double *values)
+/* Copy numbers to or from the list, and step past them. */
+static void move(bool writing, size_t count, double *own, double **listed)
 {
-    return lsm_matrix_over(values, self->fit.rank, 1);
+    memcpy(writing ? *listed : own, writing ? own : *listed, count * sizeof *own);
+    *listed += count;
 }
 
-/* A column of the inverse of a lower triangle is 0 above the diagonal. */
-static lissom_status invert_panel(const lsm_job *job, void *context, size_t task)
+static void move_arrays(bool writing, const lsm_cholesky_fit *self, double *listed)
 {
-    const lsm_fixed *self = context;
-    const size_t first = task * PIECE / 4, size = self->fit.rank - first;
-    const lsm_matrix part = lsm_block(self->root, first, first, size, lsm_min(PIECE / 4, size));
-
-    for (size_t k = 0; k < part.columns; k++) {
-        lsm_fill(size, 0, lsm_column(part, k));
-        LSM_AT(part, k, k) = 1;
+    const size_t rank = self->basis.rank;
+    move(writing, rank, self->mean, &listed);
+    move(writing, rank, self->target, &listed);
+    for (size_t j = 0; j < self->basis.landmarks.columns; j++) {
+        move(writing, rank, lsm_column(self->basis.landmarks, j), &listed);
     }
-    lsm_solve_left(job, lsm_block(self->factor, first, first, size, size), LSM_AS_IS, part);
-    return lsm_job_report(job, "fitting");
-}
-
-static lissom_status solve(const lsm_job *job, lsm_fixed *self, double gamma)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_fit *fit = &self->fit;
-    const size_t rank = fit->rank;
-    const double floor = LSM_RESOLUTION * self->squares;
-    double *w = self->coefficients;
-    bool definite = false;
-
-    fit->setting.gamma = gamma;
-    fit->rss = INFINITY;
-    lsm_copy(self->gram, self->factor);
     for (size_t k = 0; k < rank; k++) {
-        LSM_AT(self->factor, k, k) += 1 / gamma;
+        move(writing, rank - k, &LSM_AT(self->basis.factor, k, k), &listed);
+        move(writing, rank - k, &LSM_AT(self->gram, k, k), &listed);
     }
-    LSM_TRY(lsm_cholesky_large(job, self->factor, &definite));
-    if (!definite) {
-        goto out;
-    }
-    memcpy(w, self->target, rank * sizeof *w);
-    lsm_solve_left(job, self->factor, LSM_AS_IS, as_column(self, w));
-    fit->penalised = fmax(floor, self->squares - lsm_dot(rank, w, w));
-    lsm_solve_left(job, self->factor, LSM_TRANSPOSED, as_column(self, w));
-    fit->rss = fmax(floor, fit->penalised - lsm_dot(rank, w, w) / gamma);
-    if (self->basis.product == NULL) {
-        memcpy(self->alpha, w, rank * sizeof *w);
-        lsm_solve_left(job, self->basis.factor, LSM_TRANSPOSED, as_column(self, self->alpha));
-    }
-    self->intercept = self->level - lsm_dot(rank, self->mean, w);
-
-    LSM_TRY(lsm_job_for(job, lsm_pieces(rank, PIECE / 4), invert_panel, self));
-    const double trace = lsm_dot(rank * rank, self->root.values, self->root.values);
-    fit->df = fmax(1, 1 + (double)rank - trace / gamma);
-    fit->log_det = gamma * self->missed;
-    for (size_t k = 0; k < rank; k++) {
-        fit->log_det += log(gamma * lsm_square(LSM_AT(self->factor, k, k)));
-    }
-out:
-    return status;
 }
 
-static void set_gamma(lsm_fit *fit, double gamma, bool needs_df)
+static bool write_sums(const lsm_fit *fit, lsm_list *sums)
 {
-    (void)needs_df;
-    if (solve(&(lsm_job){.threads = 1}, (lsm_fixed *)fit, gamma) != LISSOM_OK) {
-        fit->rss = INFINITY;
+    const lsm_cholesky_fit *self = (const lsm_cholesky_fit *)fit;
+    const lsm_matrix nodes = fit->summary->nodes;
+    const size_t count = count_for(fit->rank, nodes.columns);
+    const double scalars[SCALARS] = {(double)fit->rank, self->level, self->squares, self->missed};
+
+    if (count > MOST_BULK * nodes.rows * (nodes.columns + 1)) {
+        return true;
     }
+    double *listed = lsm_list_extend(sums, count);
+    if (listed != NULL) {
+        memcpy(listed, scalars, sizeof scalars);
+        move_arrays(true, self, listed + SCALARS);
+    }
+    return listed != NULL;
 }
 
-/* Functions of the nodes, a piece of them a task. */
-typedef struct tabulation {
-    const lsm_fixed *fit;
-    size_t first;
-    lsm_matrix values;
-    bool spanned; /* the span, and not the features */
-} tabulation;
-
-static lissom_status tabulate_piece(const lsm_job *job, void *context, size_t task)
-{
-    const tabulation *work = context;
-    const lsm_fixed *self = work->fit;
-    const size_t count = lsm_min(PIECE, work->values.rows - task * PIECE), rank = self->fit.rank;
-    const lsm_matrix values = lsm_block(work->values, task * PIECE, 0, count, rank);
-
-    lsm_cover_features(job, &self->basis, self->fit.summary->nodes, work->first + task * PIECE,
-                       values);
-    if (work->spanned) {
-        double *ones = lsm_column(values, rank);
-        lsm_fill(count, 1, ones);
-        for (size_t k = 0; k < rank; k++) {
-            lsm_add_scaled(count, -self->mean[k], ones, lsm_column(values, k));
-        }
-        lsm_solve_right(job, self->factor, LSM_TRANSPOSED, values);
-    }
-    return lsm_job_report(job, "fitting");
-}
-
-static lissom_status features(const lsm_job *job, const void *context, size_t first,
-                              lsm_matrix values)
-{
-    return lsm_job_for(job, lsm_pieces(values.rows, PIECE), tabulate_piece,
-                       &(tabulation){context, first, values, false});
-}
-
-static lissom_status span(const lsm_job *job, const void *context, size_t first, lsm_matrix values)
-{
-    return lsm_job_for(job, lsm_pieces(values.rows, PIECE), tabulate_piece,
-                       &(tabulation){context, first, values, true});
-}
-
-/*
- * Unless they are NULL: the fit, and the prior variance that the basis misses, over sigma^2.
- * `room` is left with the span at each point, unless `missed` is NULL.
- */
-static void reach(const lsm_job *job, const lsm_fixed *self, lsm_matrix points, int slope,
-                  lsm_matrix room, double *values, double *missed)
-{
-    const lsm_basis *basis = &self->basis;
-    const bool by_landmarks = basis->product == NULL;
-
-    if (by_landmarks) {
-        lsm_kernel_matrix(job, basis->kernel, basis->bandwidth, basis->landmarks, points, slope,
-                          room);
-    } else {
-        lsm_basis_columns(job, basis, points, slope, room);
-    }
-    if (values != NULL) {
-        lsm_fill(points.rows, slope == LSM_NO_SLOPE ? self->intercept : 0, values);
-        lsm_apply(1, room, LSM_TRANSPOSED, by_landmarks ? self->alpha : self->coefficients, 1,
-                  values);
-    }
-    if (missed == NULL) {
-        return;
-    }
-    if (by_landmarks) {
-        lsm_solve_left(job, basis->factor, LSM_AS_IS, room);
-    }
-    for (size_t i = 0; i < points.rows; i++) {
-        double *phi = lsm_column(room, i);
-        const double prior = lsm_kernel_variance(basis->kernel, basis->bandwidth, points, i, slope);
-        missed[i] = self->fit.setting.gamma * fmax(0, prior - lsm_dot(basis->rank, phi, phi));
-        lsm_add_scaled(basis->rank, slope == LSM_NO_SLOPE ? -1 : 0, self->mean, phi);
-    }
-    lsm_solve_left(job, self->factor, LSM_AS_IS, room);
-}
-
-static lissom_status evaluate(const lsm_job *job, const lsm_fit *fit, lsm_matrix points, int slope,
-                              const lsm_evaluation *out)
+static lissom_status read_sums(const lsm_job *job, const lsm_list *sums, lsm_cholesky_fit *self)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_fixed *self = (const lsm_fixed *)fit;
-    const size_t rank = fit->rank;
-    const bool has_rows = out->rows.values != NULL;
-    lsm_pool pool = {0};
-    const lsm_matrix room = lsm_matrix_new(&pool, rank, points.rows);
-    double *missed = has_rows ? LSM_NEW(&pool, double, points.rows) : NULL;
+    double *listed = sums->items;
+    const size_t inputs = self->fit.summary->nodes.columns;
+    bool valid = sums->count > SCALARS && listed[0] >= 1 && listed[0] <= (double)sums->count &&
+                 count_for((size_t)listed[0], inputs) == sums->count && listed[2] >= 0 &&
+                 listed[3] >= 0;
+    const size_t rank = self->basis.rank = valid ? (size_t)listed[0] : 0;
 
-    LSM_TRY(lsm_pool_check(&pool, job));
-    reach(job, self, points, slope, room, out->values, missed);
-    if (!has_rows) {
-        goto out;
-    }
-    lsm_copy(room, out->rows);
-    if (out->doubt != NULL) {
-        lsm_solve_left(job, self->factor, LSM_TRANSPOSED, room);
-    }
-    for (size_t i = 0; i < points.rows; i++) {
-        const double *divided = lsm_column(room, i);
-        LSM_AT(out->rows, rank, i) = (slope == LSM_NO_SLOPE) / fit->summary->weight;
-        if (out->doubt != NULL) {
-            out->doubt[i] = missed[i] + lsm_dot(rank, divided, divided) / fit->setting.gamma;
-        }
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-static lissom_status posterior_variance(const lsm_job *job, const lsm_fit *fit, lsm_matrix points,
-                                        int slope, double *values, double *variance)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_pool pool = {0};
-    const lsm_matrix room = lsm_matrix_new(&pool, fit->rank, points.rows);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    reach(job, (const lsm_fixed *)fit, points, slope, room, values, variance);
-    for (size_t i = 0; i < points.rows; i++) {
-        variance[i] += (slope == LSM_NO_SLOPE) / fit->summary->weight +
-                       lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-typedef struct leveraging {
-    const lsm_fixed *fit;
-    double *fitted, *leverage;
-} leveraging;
-
-/*
- * What a drawn basis misses at a point is taken as that point's own, so the fit follows its
- * residual as far as the whole kernel would. Otherwise a row that the basis serves ill would pass
- * for an outlier.
- */
-static lissom_status leverage_piece(const lsm_job *job, void *context, size_t task)
-{
-    lissom_status status = LISSOM_OK;
-    const leveraging *work = context;
-    const lsm_summary *summary = work->fit->fit.summary;
-    const size_t first = task * PIECE, count = lsm_min(PIECE, summary->nodes.rows - first);
-    double *fitted = work->fitted + first, missed[PIECE];
-    lsm_pool pool = {0};
-    const lsm_matrix room = lsm_matrix_new(&pool, work->fit->fit.rank, count);
-
-    LSM_TRY(lsm_pool_check(&pool, job));
-    LSM_TRY(lsm_job_report(job, "fitting"));
-    reach(job, work->fit, lsm_rows(summary->nodes, first, count), LSM_NO_SLOPE, room, fitted,
-          missed);
-    for (size_t i = 0; i < count; i++) {
-        double *own = &work->leverage[first + i];
-        *own = 1 / summary->weight + lsm_dot(room.rows, lsm_column(room, i), lsm_column(room, i));
-        if (work->fit->drawn) {
-            const double one = summary->one[first + i], weight = one * one;
-            const double share = weight * missed[i] / (1 + weight * missed[i]);
-            fitted[i] += share * (summary->response[first + i] / one - fitted[i]);
-            *own += share * (1 / weight - *own);
-        }
-    }
-out:
-    lsm_pool_free(&pool);
-    return status;
-}
-
-static lissom_status at_nodes(const lsm_job *job, lsm_fit *fit, double *fitted, double *leverage)
-{
-    return lsm_job_for(job, lsm_pieces(fit->summary->nodes.rows, PIECE), leverage_piece,
-                       &(leveraging){(const lsm_fixed *)fit, fitted, leverage});
-}
-
-/* The span's Gram matrix has the eigenvalues of the smoother matrix. */
-static lissom_status finish(const lsm_job *job, lsm_fit *fit)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_fixed *self = (lsm_fixed *)fit;
-    const size_t rank = fit->rank;
-    const lsm_matrix gram = lsm_matrix_new(&self->pool, rank + 1, rank + 1);
-
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_job_report(job, "fitting"));
-    for (size_t k = 0; k < rank; k++) {
-        LSM_AT(gram, k, k) = 1;
-    }
-    lsm_add_square(job, -1 / fit->setting.gamma, self->root, LSM_AS_IS,
-                   lsm_block(gram, 0, 0, rank, rank));
-    lsm_mirror(gram);
-    fit->df_squared = 1 + lsm_dot(gram.rows * gram.rows, gram.values, gram.values);
-    LSM_AT(gram, rank, rank) = fit->summary->weight;
-    fit->span_size = rank + 1;
-    fit->span_gram = gram;
-out:
-    return status;
-}
-
-static lissom_status derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out)
-{
-    return (((const lsm_fixed *)fit)->drawn ? lsm_fixed_derivatives
-                                            : lsm_covered_derivatives)(job, fit, out);
-}
-
-static const lsm_fit_methods methods = {.close = close_fit,
-                                        .set_gamma = set_gamma,
-                                        .at_nodes = at_nodes,
-                                        .reml_derivatives = derivatives,
-                                        .finish = finish,
-                                        .evaluate = evaluate,
-                                        .variance = posterior_variance,
-                                        .write_sums = lsm_fixed_write_sums,
-                                        .span = span};
-
-static lissom_status create(const lsm_job *job, const lsm_summary *summary,
-                            const lsm_setting *setting, lsm_fixed **self)
-{
-    *self = LSM_NEW_OWNER(lsm_fixed);
-    if (*self == NULL) {
-        return lsm_fail_memory(job->error);
-    }
-    (*self)->fit = (lsm_fit){.methods = &methods, .summary = summary, .setting = *setting};
-    return LISSOM_OK;
-}
-
-/* The one pass over the rows. */
-static lissom_status gather_sums(const lsm_job *job, lsm_fixed *self)
-{
-    lissom_status status = LISSOM_OK;
-    const lsm_summary *summary = self->fit.summary;
-    const size_t rank = self->fit.rank = self->basis.rank;
-    const lsm_matrix products = lsm_matrix_new(&self->pool, rank + 2, rank + 2);
-    double kept = 0;
-
+    self->basis.landmarks = lsm_matrix_new(&self->pool, rank, inputs);
+    self->basis.factor = lsm_matrix_new(&self->pool, rank, rank);
+    self->gram = lsm_matrix_new(&self->pool, rank, rank);
     self->mean = LSM_NEW(&self->pool, double, rank);
     self->target = LSM_NEW(&self->pool, double, rank);
     LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(lsm_cover_gram(job, &self->basis, summary, (lsm_stage){features, self}, products));
-    for (size_t k = 0; k < rank && self->drawn; k++) {
-        kept += LSM_AT(products, k, k);
-        /* Above the diagonal, L holds only rounding. */
-        lsm_fill(k, 0, lsm_column(self->basis.factor, k));
+    if (valid) {
+        self->level = listed[1];
+        self->squares = listed[2];
+        self->missed = listed[3];
+        move_arrays(false, self, listed + SCALARS);
     }
-    self->missed = self->drawn ? fmax(0, summary->weight - kept) : 0;
-    self->squares = lsm_ridge_centre(products, self->mean, self->target, &self->level);
-    self->gram = lsm_block(products, 0, 0, rank, rank);
-out:
-    return status;
-}
-
-static lissom_status solve_on_sums(const lsm_job *job, lsm_fixed *self)
-{
-    lissom_status status = LISSOM_OK;
-    const size_t rank = self->fit.rank = self->basis.rank;
-
-    self->factor = lsm_matrix_new(&self->pool, rank, rank);
-    self->root = lsm_matrix_new(&self->pool, rank, rank);
-    self->coefficients = LSM_NEW(&self->pool, double, rank);
-    self->alpha = LSM_NEW(&self->pool, double, rank);
-    LSM_TRY(lsm_pool_check(&self->pool, job));
-    LSM_TRY(solve(job, self, self->fit.setting.gamma));
+    for (size_t k = 0; k < rank; k++) {
+        valid = valid && LSM_AT(self->basis.factor, k, k) > 0;
+    }
+    status = valid ? LISSOM_OK
+                   : lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "the saved sums are not valid");
 out:
     return status;
 }
@@ -368,40 +100,24 @@ lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
                                    size_t max_rank, const lsm_list *sums, lsm_fit **fit)
 {
     lissom_status status = LISSOM_OK;
-    lsm_fixed *self = NULL;
+    lsm_cholesky_fit *self = NULL;
 
-    LSM_TRY(create(job, summary, setting, &self));
+    LSM_TRY(lsm_cholesky_fit_create(job, summary, setting, &self));
+    self->methods.reml_derivatives = lsm_fixed_derivatives;
+    self->methods.write_sums = write_sums;
     self->drawn = self->fit.approximate = true;
     if (sums != NULL) {
         self->basis = (lsm_basis){.kernel = kernel, .bandwidth = self->fit.setting.bandwidth};
-        LSM_TRY(lsm_fixed_read_sums(job, sums, self));
+        LSM_TRY(read_sums(job, sums, self));
     } else {
         const lsm_matrix candidates =
             lsm_basis_candidates(&self->pool, summary->nodes, CANDIDATES_A_LANDMARK * max_rank);
         LSM_TRY(lsm_pool_check(&self->pool, job));
         LSM_TRY(lsm_basis_draw(job, kernel, self->fit.setting.bandwidth, candidates,
                                SLACK / (setting->gamma * summary->weight), max_rank, &self->basis));
-        LSM_TRY(gather_sums(job, self));
+        LSM_TRY(lsm_cholesky_fit_gather(job, self));
     }
-    LSM_TRY(solve_on_sums(job, self));
-out:
-    *fit = (lsm_fit *)self;
-    return status;
-}
-
-lissom_status lsm_lssvm_open_covered(const lsm_job *job, const lsm_kernel *kernel,
-                                     const lsm_summary *summary, const lsm_setting *setting,
-                                     double tolerance, size_t max_rank, lsm_fit **fit)
-{
-    lissom_status status = LISSOM_OK;
-    lsm_fixed *self = NULL;
-
-    LSM_TRY(create(job, summary, setting, &self));
-    LSM_TRY(lsm_cover_build(job, &(lsm_cover){kernel, tolerance, max_rank, SOLVING},
-                            self->fit.setting.bandwidth, summary->nodes, &self->basis));
-    self->fit.approximate = self->basis.missed > tolerance;
-    LSM_TRY(gather_sums(job, self));
-    LSM_TRY(solve_on_sums(job, self));
+    LSM_TRY(lsm_cholesky_fit_solve(job, self));
 out:
     *fit = (lsm_fit *)self;
     return status;

@@ -11,7 +11,7 @@
  * c = L^-1 (gamma dA' e - dQ alpha). Cost: twice that of the fit.
  */
 #include "base/vector.h"
-#include "smoother/lssvm/fixed.h"
+#include "smoother/lssvm/cholesky.h"
 #include "smoother/lssvm/paths.h"
 
 enum { PIECE = 256, MOST_PARTS = 16 };
@@ -30,7 +30,7 @@ typedef struct sums {
 } sums;
 
 typedef struct changing {
-    const lsm_fixed *fit;
+    const lsm_cholesky_fit *fit;
     lsm_matrix divider; /* L'^-1 B^-1 */
     size_t parts;
     sums part[MOST_PARTS];
@@ -56,7 +56,7 @@ static sums sums_new(lsm_pool *pool, size_t size, size_t rank)
 static void add_piece(const lsm_job *job, const changing *work, size_t first, lsm_matrix room,
                       lsm_matrix a, const sums *into)
 {
-    const lsm_fixed *self = work->fit;
+    const lsm_cholesky_fit *self = work->fit;
     const lsm_basis *basis = &self->basis;
     const lsm_summary *summary = self->fit.summary;
     const size_t count = a.columns, rank = basis->rank;
@@ -117,14 +117,14 @@ out:
 }
 
 /* a = L'^-1 a L^-1 */
-static void unwind(const lsm_job *job, const lsm_fixed *self, lsm_matrix a)
+static void unwind(const lsm_job *job, const lsm_cholesky_fit *self, lsm_matrix a)
 {
     lsm_solve_left(job, self->basis.factor, LSM_TRANSPOSED, a);
     lsm_solve_right(job, self->basis.factor, LSM_AS_IS, a);
 }
 
 /* Add the terms in dQ, and make `pulled` into c' / gamma. `inverse` is B^-1; both are lost. */
-static void add_landmarks(const lsm_job *job, const lsm_fixed *self, lsm_matrix inverse,
+static void add_landmarks(const lsm_job *job, const lsm_cholesky_fit *self, lsm_matrix inverse,
                           lsm_matrix room, const sums *into)
 {
     const lsm_basis *basis = &self->basis;
@@ -159,7 +159,7 @@ static void add_landmarks(const lsm_job *job, const lsm_fixed *self, lsm_matrix 
  * With z = F'a - c / gamma, v'C v is the centred a'a, less z' B^-1 z, plus c'c / gamma. What is
  * missed is taken to follow a power law, which gives its curvature.
  */
-static void combine(const lsm_job *job, const lsm_fixed *self, const sums *found,
+static void combine(const lsm_job *job, const lsm_cholesky_fit *self, const sums *found,
                     lsm_derivatives *out)
 {
     const size_t size = found->all.rows;
@@ -188,7 +188,7 @@ static void combine(const lsm_job *job, const lsm_fixed *self, const sums *found
 lissom_status lsm_fixed_derivatives(const lsm_job *job, const lsm_fit *fit, lsm_derivatives *out)
 {
     lissom_status status = LISSOM_OK;
-    const lsm_fixed *self = (const lsm_fixed *)fit;
+    const lsm_cholesky_fit *self = (const lsm_cholesky_fit *)fit;
     const size_t rank = fit->rank, size = out->information.rows;
     lsm_pool pool = {0};
     const lsm_matrix inverse = lsm_matrix_new(&pool, rank, rank);

@@ -48,7 +48,7 @@ lissom_status lsm_lssvm_open_fixed(const lsm_job *job, const lsm_kernel *kernel,
 /* Whether fits opened for tuning have the derivatives of REML. */
 bool lsm_lssvm_has_derivatives(const lsm_spec *spec, const lsm_store *store);
 
-/* Whether fits take one of the last two paths. */
+/* Whether there are so many inputs that fits are dense or of fixed size. */
 bool lsm_lssvm_is_scattered(const lsm_spec *spec, const lsm_store *store);
 
 /*
