@@ -103,13 +103,31 @@ bool lsm_cover_is_by_moments(const lsm_basis *basis, const lsm_summary *summary)
     return basis->product != NULL && lsm_product_sums_pay(basis->product, summary->tally);
 }
 
+static lissom_status sum_at_nodes(const lsm_job *job, const lsm_summary *summary,
+                                  lsm_stage features, lsm_matrix gram)
+{
+    const lissom_status status = lsm_summary_gram(job, summary, features, (lsm_stage){0}, gram);
+    LSM_AT(gram, gram.rows - 1, gram.rows - 1) += status == LISSOM_OK ? summary->leftover : 0;
+    return status;
+}
+
 lissom_status lsm_cover_gram(const lsm_job *job, const lsm_basis *basis, const lsm_summary *summary,
                              lsm_stage features, lsm_matrix gram)
 {
-    if (lsm_cover_is_by_moments(basis, summary)) {
-        return lsm_product_gram(job, basis->product, summary->tally, gram);
+    lissom_status status = LISSOM_OK;
+
+    if (!lsm_cover_is_by_moments(basis, summary)) {
+        return sum_at_nodes(job, summary, features, gram);
     }
-    const lissom_status status = lsm_summary_gram(job, summary, features, (lsm_stage){0}, gram);
-    LSM_AT(gram, gram.rows - 1, gram.rows - 1) += status == LISSOM_OK ? summary->leftover : 0;
+    lsm_tally points = *summary->tally, by_moments = *summary->tally;
+    points.cells.count = 0;
+    /* The points between cells may be too few to be worth moments of their own. */
+    if (summary->points > 0 && !lsm_product_sums_pay(basis->product, &points)) {
+        const lsm_summary alone = lsm_summary_of_points(summary);
+        LSM_TRY(sum_at_nodes(job, &alone, features, gram));
+        by_moments.points.count = 0;
+    }
+    LSM_TRY(lsm_product_gram(job, basis->product, &by_moments, gram));
+out:
     return status;
 }

@@ -24,7 +24,7 @@ lissom_status lsm_cover_build(const lsm_job *job, const lsm_cover *cover, const 
 void lsm_cover_features(const lsm_job *job, const lsm_basis *basis, lsm_matrix nodes, size_t first,
                         lsm_matrix features);
 
-/* Whether lsm_cover_gram sums from moments, and so leaves the summary an outline. */
+/* Whether lsm_cover_gram sums any cells from moments, and so leaves the summary an outline. */
 bool lsm_cover_is_by_moments(const lsm_basis *basis, const lsm_summary *summary);
 
 /*

@@ -54,7 +54,10 @@ void lsm_product_along(const lsm_product_axis *axis, lsm_matrix x, bool slope, l
 lissom_status lsm_product_change(const lsm_job *job, const lsm_product *self, size_t input,
                                  lsm_matrix change);
 
-/* Whether lsm_product_gram serves this tally, at less cost than the features at its nodes would. */
+/*
+ * Whether lsm_product_gram serves a tally's cells or, if it has none, its points, at less cost than
+ * the features at their nodes would.
+ */
 bool lsm_product_sums_pay(const lsm_product *self, const lsm_tally *tally);
 
 /* The lower triangle of `gram` gains the weighted products of [features, 1, response]. */

@@ -11,12 +11,14 @@
 #include <string.h>
 
 enum { AXES = LSM_CELL_INPUTS, BLOCK = 64, MOST_TASKS = 8, TASK_WORK = 4000000 };
-enum { MOST_MOMENTS = 1 << 23 };
 
-/* Cells side by side. In each, the features have `order` coefficients and their products twice so.
- */
+/* Bounds on the memory, in numbers: of all the moments, and of one input's table of pairs. */
+enum { MOST_MOMENTS = 1 << 23, MOST_TABLE = 1 << 21 };
+
+/* A box of cells. In each, the features have `order` coefficients and their products twice so. */
 typedef struct patch {
-    size_t cells[AXES], order[AXES];
+    size_t across[AXES]; /* the cells in the whole range */
+    size_t first[AXES], cells[AXES], order[AXES];
     size_t length[AXES]; /* the moments along each input; 1 along an absent one */
     lsm_matrix moments;  /* a column for w and one for w y, the first input fastest */
 
@@ -39,7 +41,8 @@ static patch lay_out(const lsm_product *basis, const lsm_tally *tally)
 {
     patch self = {.length = {1, 1, 1}};
     for (size_t j = 0; j < basis->inputs; j++) {
-        self.cells[j] = tally != NULL ? (size_t)1 << lsm_min(16, (size_t)tally->grain.level[j]) : 1;
+        self.across[j] = self.cells[j] =
+            tally != NULL ? (size_t)1 << lsm_min(16, (size_t)tally->grain.level[j]) : 1;
         self.order[j] = tally != NULL ? LSM_ORDER : basis->axes[j].nodes.rows;
         self.length[j] = 2 * self.order[j] * self.cells[j];
     }
@@ -51,10 +54,22 @@ static size_t volume(const patch *self)
     return self->length[0] * self->length[1] * self->length[2];
 }
 
+static size_t largest_table(const lsm_product *basis, const patch *self, size_t *input)
+{
+    size_t largest = 0;
+    for (size_t j = 0; j < basis->inputs; j++) {
+        const size_t table = self->length[j] * pair_count(basis->axes[j].size);
+        *input = table > largest ? j : *input;
+        largest = lsm_max(largest, table);
+    }
+    return largest;
+}
+
 bool lsm_product_sums_pay(const lsm_product *self, const lsm_tally *tally)
 {
     const patch cells = lay_out(self, tally), points = lay_out(self, NULL);
     const double count = (double)tally->points.count, square = lsm_square((double)self->rank);
+    size_t input = 0;
     if (tally->cells.count > 0) {
         return volume(&cells) <= MOST_MOMENTS;
     }
@@ -62,7 +77,8 @@ bool lsm_product_sums_pay(const lsm_product *self, const lsm_tally *tally)
     for (size_t j = 0; j < self->inputs; j++) {
         cost += lsm_square((double)points.length[j]) * (double)pair_count(self->axes[j].size);
     }
-    return tally->grain.form != LSM_SERIES && cost < count * square / 2;
+    return tally->grain.form != LSM_SERIES && cost < count * square / 2 &&
+           largest_table(self, &points, &input) <= MOST_TABLE;
 }
 
 static lissom_status tabulate(const lsm_job *job, const lsm_product_axis *axis, patch *self,
@@ -87,7 +103,8 @@ static lissom_status tabulate(const lsm_job *job, const lsm_product_axis *axis, 
     for (size_t cell = 0; cell < self->cells[j]; cell++) {
         const lsm_matrix singles = lsm_rows(self->singles[j], 2 * order * cell, order);
         for (size_t i = 0; i < order; i++) {
-            x.values[i] = ((double)cell + (1 + LSM_AT(few, i, 1)) / 2) / (double)self->cells[j];
+            x.values[i] = ((double)(self->first[j] + cell) + (1 + LSM_AT(few, i, 1)) / 2) /
+                          (double)self->across[j];
         }
         lsm_product_along(axis, x, false, lsm_rows(values, 0, order));
         lsm_multiply(job, 1, from_few, LSM_AS_IS, lsm_rows(values, 0, order), LSM_AS_IS, 0,
@@ -110,11 +127,14 @@ static void gather_cells(const lsm_tally *tally, const patch *self)
     for (size_t i = 0; i < tally->cells.count; i++) {
         const lsm_cell *cell = lsm_list_at(&tally->cells, i);
         const double *line = cell->moments;
-        const size_t corner =
-            LSM_ORDER2 *
-            ((size_t)cell->key[0] +
-             self->length[0] * ((size_t)cell->key[1] + self->length[1] * (size_t)cell->key[2]));
-        for (size_t part = 0, side = LSM_ORDER2; part < 2; part++, side = LSM_ORDER) {
+        size_t corner = 0;
+        bool inside = true;
+        for (size_t j = tally->inputs; j-- > 0;) {
+            const size_t key = (size_t)cell->key[j];
+            inside &= key >= self->first[j] && key < self->first[j] + self->cells[j];
+            corner = corner * self->length[j] + LSM_ORDER2 * (key - self->first[j]);
+        }
+        for (size_t part = 0, side = LSM_ORDER2; inside && part < 2; part++, side = LSM_ORDER) {
             for (size_t k = 0; k < lsm_power(side, tally->inputs - 1); k++, line += side) {
                 const size_t place = self->length[0] * (k % side + self->length[1] * (k / side));
                 memcpy(&LSM_AT(self->moments, corner + place, part), line, side * sizeof *line);
@@ -269,12 +289,11 @@ out:
 }
 
 static lissom_status add_patch(const lsm_job *job, const lsm_tally *tally, bool of_cells,
-                               summing work)
+                               patch self, summing work)
 {
     lissom_status status = LISSOM_OK;
     const lsm_product *basis = work.basis;
     lsm_pool pool = {0};
-    patch self = lay_out(basis, of_cells ? tally : NULL);
 
     self.moments = lsm_matrix_new(&pool, volume(&self), 2);
     for (size_t j = 0; j < AXES; j++) {
@@ -293,6 +312,25 @@ static lissom_status add_patch(const lsm_job *job, const lsm_tally *tally, bool 
     LSM_TRY(lsm_job_for(job, basis->axes[2].size, sum_layer, &work));
 out:
     lsm_pool_free(&pool);
+    return status;
+}
+
+/* A narrow bandwidth has many features and many cells, so its input is taken a strip at a time. */
+static lissom_status add_cells(const lsm_job *job, const lsm_tally *tally, summing work)
+{
+    lissom_status status = LISSOM_OK;
+    patch strip = lay_out(work.basis, tally);
+    size_t j = 0;
+
+    for (size_t table = largest_table(work.basis, &strip, &j);
+         table > MOST_TABLE && strip.cells[j] > 1; table /= 2) {
+        strip.cells[j] /= 2;
+        strip.length[j] /= 2;
+    }
+    for (; strip.first[j] < strip.across[j]; strip.first[j] += strip.cells[j]) {
+        LSM_TRY(add_patch(job, tally, true, strip, work));
+    }
+out:
     return status;
 }
 
@@ -315,8 +353,9 @@ lissom_status lsm_product_gram(const lsm_job *job, const lsm_product *self, cons
         own->reach[0] = lsm_max(own->reach[0], along[0] + 1);
         own->reach[1] = lsm_max(own->reach[1], along[1] + 1);
     }
-    LSM_TRY(tally->cells.count > 0 ? add_patch(job, tally, true, work) : LISSOM_OK);
-    LSM_TRY(tally->points.count > 0 ? add_patch(job, tally, false, work) : LISSOM_OK);
+    LSM_TRY(tally->cells.count > 0 ? add_cells(job, tally, work) : LISSOM_OK);
+    LSM_TRY(tally->points.count > 0 ? add_patch(job, tally, false, lay_out(self, NULL), work)
+                                    : LISSOM_OK);
     LSM_AT(gram, rank, rank) += totals.weight;
     LSM_AT(gram, rank + 1, rank) += totals.response;
     LSM_AT(gram, rank + 1, rank + 1) += totals.squares;

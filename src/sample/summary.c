@@ -148,6 +148,20 @@ void lsm_summary_free(lsm_summary *self)
     lsm_pool_free(&self->pool);
 }
 
+lsm_summary lsm_summary_of_points(const lsm_summary *self)
+{
+    lsm_summary view = {.points = self->points,
+                        .cell_size = 1,
+                        .nodes = lsm_rows(self->nodes, 0, self->points),
+                        .one = self->one,
+                        .roots = self->roots,
+                        .response = self->response};
+    for (size_t i = 0; i < self->points; i++) {
+        view.leftover += self->scatter[i];
+    }
+    return view;
+}
+
 /* One input's blocks are too small for BLAS to pay. */
 LSM_VECTORISED static void whiten_small_cells(const double *blocks, lsm_matrix f)
 {

@@ -42,6 +42,10 @@ lissom_status lsm_summary_outline(const lsm_job *job, const lsm_tally *tally, ls
 lissom_status lsm_summary_complete(const lsm_job *job, const lsm_summary *self);
 void lsm_summary_free(lsm_summary *self);
 
+/* A view of an uncorrelated summary's points, for sums over them. They are complete in an outline.
+ */
+lsm_summary lsm_summary_of_points(const lsm_summary *self);
+
 /*
  * f = R f, or R' f, for each column. The rows of f are the nodes from `first` on, and must not cut
  * a cell in two.

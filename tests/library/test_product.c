@@ -1,7 +1,7 @@
 /* A product basis against the kernel itself, and its sums from moments against sums over rows. */
 #include "support.h"
 
-#include "kernel/product.h"
+#include "kernel/cover.h"
 #include "linalg/convolve.h"
 #include "sample/frame.h"
 
@@ -82,31 +82,80 @@ static lsm_matrix design_of(lsm_pool *pool, const lsm_product *product, const si
     return design;
 }
 
-static void moments_give_the_sums_over_cells_and_points(void **state)
-{
-    (void)state;
-    for (size_t inputs = 2; inputs <= 3; inputs++) {
-        simulated rows = simulate(inputs == 2 ? 900 : 3000, inputs, 3);
-        lsm_pool pool = {0};
-        lsm_frame frame = {0};
-        lsm_tally tally =
-            lsm_tally_start(inputs, (lsm_grain){.form = LSM_CELLS, .level = {2, 1, inputs > 2}});
-        const lsm_product *product = product_of(&pool, inputs, 60);
-        const lsm_matrix found = lsm_matrix_new(&pool, product->rank + 2, product->rank + 2);
-        const lsm_matrix expected = lsm_matrix_new(&pool, found.rows, found.rows);
+typedef struct tabulation {
+    const lsm_basis *basis;
+    lsm_matrix nodes;
+} tabulation;
 
-        assert_ok(lsm_frame_measure(&job, rows.data, &frame));
-        assert_ok(lsm_tally_rows(&job, &(lsm_sample){.data = rows.data, .frame = &frame}, &tally));
-        assert_true(tally.cells.count > 0 && tally.points.count > 0 && product->rank <= 60);
-        assert_ok(lsm_product_gram(&job, product, &tally, found));
-        lsm_add_square(&job, 1, design_of(&pool, product, &rows, &frame), LSM_TRANSPOSED, expected);
+static lissom_status features(const lsm_job *own, const void *context, size_t first,
+                              lsm_matrix values)
+{
+    const tabulation *self = context;
+    lsm_cover_features(own, self->basis, self->nodes, first, values);
+    return LISSOM_OK;
+}
+
+static void check_sums(size_t count, const lsm_product *product, lsm_grain grain)
+{
+    simulated rows = simulate(count, product->inputs, 3);
+    const lsm_basis basis = {.rank = product->rank, .product = product};
+    lsm_pool pool = {0};
+    lsm_frame frame = {0};
+    lsm_tally tally = lsm_tally_start(product->inputs, grain);
+    lsm_summary summary;
+    const lsm_matrix expected = lsm_matrix_new(&pool, product->rank + 2, product->rank + 2);
+
+    assert_ok(lsm_frame_measure(&job, rows.data, &frame));
+    assert_ok(lsm_tally_rows(&job, &(lsm_sample){.data = rows.data, .frame = &frame}, &tally));
+    assert_ok(lsm_summary_outline(&job, &tally, &summary));
+    assert_true(tally.cells.count > 0 && tally.points.count > 0);
+    lsm_add_square(&job, 1, design_of(&pool, product, &rows, &frame), LSM_TRANSPOSED, expected);
+    /* All from moments, and then with the points summed however is cheaper. */
+    for (int way = 0; way < 2; way++) {
+        const lsm_matrix found = lsm_matrix_new(&pool, expected.rows, expected.rows);
+        const lsm_stage stage = {features, &(tabulation){&basis, summary.nodes}};
+        assert_ok(way == 0 ? lsm_product_gram(&job, product, &tally, found)
+                           : lsm_cover_gram(&job, &basis, &summary, stage, found));
         for (size_t k = 0; k < found.rows * found.rows; k++) {
             assert_near(found.values[k], expected.values[k], 1e-8 * (double)rows.rows);
         }
-        lsm_tally_free(&tally);
-        lsm_pool_free(&pool);
-        simulated_free(&rows);
     }
+    assert_null(summary.blocks.values);
+    lsm_summary_free(&summary);
+    lsm_tally_free(&tally);
+    lsm_pool_free(&pool);
+    simulated_free(&rows);
+}
+
+static void moments_give_the_sums_over_cells_and_points(void **state)
+{
+    lsm_pool pool = {0};
+    (void)state;
+    for (size_t inputs = 2; inputs <= 3; inputs++) {
+        const lsm_product *product = product_of(&pool, inputs, 60);
+        assert_true(product->rank <= 60);
+        check_sums(inputs == 2 ? 900 : 3000, product,
+                   (lsm_grain){.form = LSM_CELLS, .level = {2, 1, inputs > 2}});
+    }
+    lsm_pool_free(&pool);
+}
+
+static void a_narrow_input_is_summed_in_strips(void **state)
+{
+    lsm_pool pool = {0};
+    (void)state;
+    for (size_t narrow = 0; narrow < 2; narrow++) {
+        double widths[] = {30, 30};
+        lsm_grain grain = {.form = LSM_CELLS};
+        lsm_product *product = NULL;
+
+        widths[narrow] = 0.04;
+        grain.level[narrow] = 8;
+        assert_ok(lsm_product_plan(&job, &pool, 2, widths, 1e-9, SIZE_MAX, &product));
+        assert_ok(lsm_product_list(&job, &pool, SIZE_MAX, product));
+        check_sums(15000, product, grain);
+    }
+    lsm_pool_free(&pool);
 }
 
 static void a_lattice_is_convolved_up_to_its_edges(void **state)
@@ -137,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(features_give_the_kernel_and_its_change),
         cmocka_unit_test(moments_give_the_sums_over_cells_and_points),
+        cmocka_unit_test(a_narrow_input_is_summed_in_strips),
         cmocka_unit_test(a_lattice_is_convolved_up_to_its_edges)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
