@@ -4,7 +4,7 @@
 #include "tune/loss.h"
 #include "tune/tune.h"
 
-enum { GAMMA_STEPS = 24, SMALL_ROWS = 1000 };
+enum { GAMMA_STEPS = 24, RETREAT = 100, SMALL_ROWS = 1000 };
 
 bool lsm_is_dear(const lsm_scoring *scoring)
 {
@@ -105,6 +105,22 @@ out:
     return status;
 }
 
+/* The guide's gamma may be too large to have a score, as when it gives a far row a leverage of 1.
+ */
+static lissom_status score_guided(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
+                                  double *score)
+{
+    lissom_status status = LISSOM_OK;
+
+    LSM_TRY(lsm_score(job, scoring, fit, score));
+    while (!isfinite(*score) && fit->setting.gamma * fit->summary->rows > RETREAT) {
+        fit->methods->set_gamma(fit, fit->setting.gamma / RETREAT, true);
+        LSM_TRY(lsm_score(job, scoring, fit, score));
+    }
+out:
+    return status;
+}
+
 void lsm_candidate_note(lsm_candidate *self, const lsm_fit *fit)
 {
     self->setting.gamma = fit->setting.gamma;
@@ -148,7 +164,7 @@ lissom_status lsm_try(const lsm_job *job, const lsm_tuning *tuning, lsm_candidat
         lsm_fit_close(work.fit);
     }
     if (guided) {
-        LSM_TRY(lsm_score(job, &tuning->scoring, work.fit, &candidate->score));
+        LSM_TRY(score_guided(job, &tuning->scoring, work.fit, &candidate->score));
     }
     lsm_candidate_note(candidate, work.fit);
     if (tuning->kept != NULL) {

@@ -151,7 +151,7 @@ static void a_narrow_input_is_summed_in_strips(void **state)
 
         widths[narrow] = 0.04;
         grain.level[narrow] = 8;
-        assert_ok(lsm_product_plan(&job, &pool, 2, widths, 1e-9, SIZE_MAX, &product));
+        assert_ok(lsm_product_plan(&job, &pool, 2, widths, 1e-13, SIZE_MAX, &product));
         assert_ok(lsm_product_list(&job, &pool, SIZE_MAX, product));
         check_sums(15000, product, grain);
     }

@@ -167,3 +167,11 @@ def test_the_plug_in_rule_nears_the_asymptotic_optimum():
 def test_choices_that_do_not_apply_are_refused_by_name(options, word):
     with pytest.raises(Refused, match=word):
         tuned(*dense.sample(10, 30), **options)
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+def test_a_far_row_among_many_does_not_defeat_leave_one_out(inputs):
+    (x, y), (_, truth) = dense.sample(0, 6000, inputs), dense.sample(0, 6000, inputs, noise=0)
+    x[0] = 1e6
+    curve = fit(x, y, tune="loo").curve(x[1:200], interval="none")
+    assert np.std(curve["fit"] - truth[1:200]) < 0.05
