@@ -67,10 +67,18 @@ def score_mgcv(draws: list[Draw]) -> Array:
     return np.array(np.mean(scores, axis=0))
 
 
-def measure(setting: Setting, samples: int) -> Array:
-    """Coverage, width and error, for Lissom and then mgcv on the same samples."""
+def measure(setting: Setting, samples: int, alone: bool) -> Array:
+    """Coverage, width and error, for Lissom and then, unless `alone`, mgcv on the same samples."""
     draws = [setting.draw(k) for k in range(samples if setting.rows < 10_000 else samples // 4)]
-    return np.array([score_lissom(draws), score_mgcv(draws)])
+    return np.array([score_lissom(draws)] + ([] if alone else [score_mgcv(draws)]))
+
+
+def compare(found: Array) -> list[str]:
+    """Lissom's own width and error or, if mgcv was run, its coverage and the ratios to it."""
+    means = np.exp(np.log(found[:, :, 1:]).mean(axis=0))
+    if len(means) == 1:
+        return [f"{means[0, 0]:.3f}", f"{means[0, 1]:.2g}"]
+    return [f"{value:.2f}" for value in (found[:, 1, 0].mean(), *(means[0] / means[1]))]
 
 
 def main() -> None:
@@ -82,26 +90,23 @@ def main() -> None:
     parser.add_argument(
         "--development", action="store_true", help="use the other half of the curves"
     )
+    parser.add_argument("--alone", action="store_true", help="leave out mgcv, which is slow")
     arguments = parser.parse_args()
 
-    print(
-        "| Problem | Coverage | Worst curve | mgcv's coverage | Width / mgcv's | Error / mgcv's |"
-    )
-    print("|---|--:|---|--:|--:|--:|")
+    beside = ["mgcv's coverage", "Width / mgcv's", "Error / mgcv's"]
+    names = ["Width", "Error"] if arguments.alone else beside
+    print("| Problem | Coverage | Worst curve |", " | ".join(names), "|")
+    print("|---|--:|---|" + "--:|" * len(names))
     with Pool() as pool:
         for name, settings in groups(not arguments.development).items():
             if arguments.words and not set(arguments.words) & set(name.split()):
                 continue
-            found = np.array(pool.starmap(measure, [(s, arguments.samples) for s in settings], 1))
-            ours, theirs = found[:, 0], found[:, 1]
-            width, error = np.exp(np.log(ours[:, 1:] / theirs[:, 1:]).mean(axis=0))
-            worst = int(ours[:, 0].argmin())
-            print(
-                f"| {name} | {ours[:, 0].mean():.2f} "
-                f"| {ours[worst, 0]:.2f} ({settings[worst].curve}) "
-                f"| {theirs[:, 0].mean():.2f} | {width:.2f} | {error:.2f} |",
-                flush=True,
-            )
+            tasks = [(setting, arguments.samples, arguments.alone) for setting in settings]
+            found = np.array(pool.starmap(measure, tasks, 1))
+            held = found[:, 0, 0]
+            worst = f"{held.min():.2f} ({settings[int(held.argmin())].curve})"
+            cells = [name, f"{held.mean():.2f}", worst, *compare(found)]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,9 @@ NOISES: dict[str, Callable[[Random, Array], Array]] = {
     "outliers": lambda rng, x: spoiled(rng, rng.standard_normal(len(x)), 0.08),
     "heavy": lambda rng, x: rng.standard_t(3, len(x)) / np.sqrt(3),
     "lopsided": lambda rng, x: rng.gamma(2, np.sqrt(0.5), len(x)) - np.sqrt(2),
+    "lognormal": lambda rng, x: (
+        (rng.lognormal(size=len(x)) - np.exp(0.5)) / np.sqrt(np.e**2 - np.e)
+    ),
     "mixed": lambda rng, x: spoiled(rng, (0.4 + 1.2 * x) * autoregressive(rng, x, 0.5), 0.03),
 }
 

@@ -132,9 +132,58 @@ out:
     return status;
 }
 
+/* For a matrix this small LAPACK's calls cost several times its arithmetic. */
+enum { TINY = 8 };
+
+/* Rows stay in place while the pivots are chosen, so each step is one update of whole columns. */
+LSM_VECTORISED static size_t cholesky_tiny(lsm_matrix a, double floor, size_t *order)
+{
+    double left[TINY][TINY], factor[TINY][TINY];
+    size_t rank = 0;
+
+    for (size_t j = 0; j < TINY; j++) {
+        order[j] = j;
+        for (size_t i = j; i < TINY; i++) {
+            left[j][i] = left[i][j] = LSM_AT(a, i, j);
+        }
+    }
+    for (; rank < TINY; rank++) {
+        size_t best = rank;
+        for (size_t k = rank + 1; k < TINY; k++) {
+            best = left[order[k]][order[k]] > left[order[best]][order[best]] ? k : best;
+        }
+        const size_t pivot = order[best];
+        if (!(left[pivot][pivot] > floor)) {
+            break;
+        }
+        order[best] = order[rank];
+        order[rank] = pivot;
+        const double scale = 1 / sqrt(left[pivot][pivot]);
+        for (size_t i = 0; i < TINY; i++) {
+            factor[rank][i] = scale * left[pivot][i];
+        }
+        for (size_t j = 0; j < TINY; j++) {
+#pragma omp simd
+            for (size_t i = 0; i < TINY; i++) {
+                left[j][i] -= factor[rank][j] * factor[rank][i];
+            }
+        }
+    }
+    for (size_t j = 0; j < TINY; j++) {
+        for (size_t i = 0; i < TINY; i++) {
+            LSM_AT(a, i, j) = j < rank && i >= j ? factor[j][order[i]] : 0;
+        }
+    }
+    return rank;
+}
+
 lissom_status lsm_cholesky_pivoted(const lsm_job *job, lsm_matrix a, double floor, size_t *order,
                                    size_t *rank)
 {
+    if (a.rows == TINY) {
+        *rank = cholesky_tiny(a, floor, order);
+        return LISSOM_OK;
+    }
     lissom_status status = LISSOM_OK;
     lsm_pool pool = {0};
     const int size = (int)a.rows, stride = (int)a.stride;

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* So few may lie on a line by chance. */
-enum { FEW_ROWS = 5 };
-
 /* The average is solved after the store has let go of its rows, just as when it is opened again. */
 static lissom_status solve_average(const lsm_job *job, const lsm_inquiry *inquiry,
                                    lissom_model *self)
@@ -16,16 +13,7 @@ static lissom_status solve_average(const lsm_job *job, const lsm_inquiry *inquir
     const lsm_summary *finest = NULL;
     lsm_findings found;
 
-    const bool straight = lsm_inquiry_is_straight(inquiry) && self->frame.rows > FEW_ROWS;
-    if (straight) {
-        /* Rounding would decide the evidence. */
-        const lsm_member line = {.kind = LSM_LINE,
-                                 .bandwidth = 1,
-                                 .gamma = LSM_STRONGEST,
-                                 .weight = 1,
-                                 .band_weight = 1};
-        self->ensemble = (lsm_ensemble){.count = 1, .members = {line}};
-    } else if (inquiry->searched) {
+    if (inquiry->searched) {
         self->ensemble = inquiry->found.ensemble;
     } else {
         LSM_TRY(lsm_evidence_search(job, self->store, &leads, &found));
@@ -41,8 +29,7 @@ static lissom_status solve_average(const lsm_job *job, const lsm_inquiry *inquir
     const double sigma = sqrt(self->fit->penalised / (self->fit->summary->rows - 1));
     self->noise.sigma =
         fmax(sigma, self->fit->df > self->fit->summary->rows / 2 ? self->noise.sigma : 0);
-    self->noise.row_sigma = straight ? sigma : self->noise.row_sigma;
-
+    self->noise.row_sigma = sigma <= LSM_FAINTEST ? sigma : self->noise.row_sigma;
 out:
     return status;
 }

@@ -41,9 +41,6 @@ typedef struct lsm_noise {
     size_t aside;
 } lsm_noise;
 
-/* Noise below this share of the response's deviation is rounding, and has no pattern to find. */
-#define LSM_FAINTEST 1e-6
-
 static inline bool lsm_noise_is_faint(const lsm_noise *self)
 {
     return self->row_sigma <= LSM_FAINTEST;
@@ -65,7 +62,7 @@ typedef struct lsm_inquiry {
     lsm_store *working; /* `raw` if the noise is plain */
     lsm_fitted fitted;  /* the scout's, on the working rows */
     lsm_survey survey;
-    bool straight; /* the rows that were glimpsed lie on a line */
+    bool straight; /* the rows lie on a line */
     bool discrete; /* one value makes up much of the response */
     double step;   /* then, how far from it the next values lie */
 
@@ -93,14 +90,22 @@ void lsm_inquiry_free(lsm_inquiry *self);
 /* Where a search for an average starts, for one input. It borrows from the inquiry. */
 lsm_leads lsm_inquiry_leads(const lsm_inquiry *self, const lsm_scout *scout);
 
-/* Whether the rows lie on a line, with no noise. */
-bool lsm_inquiry_is_straight(const lsm_inquiry *self);
-
 /* A fit to a series of runs knows none of the rows; make it quick to evaluate at them. */
 lissom_status lsm_inquiry_reach_rows(const lsm_job *job, const lsm_inquiry *self,
                                      lsm_fitted *fitted);
 
 /* The rest serves the files of this folder. */
+
+/* Note what needs no scout: the groups of each input, a discrete response, an exact line. */
+lissom_status lsm_inquiry_look(const lsm_job *job, lsm_inquiry *self);
+
+static inline bool lsm_inquiry_is_robust(const lsm_inquiry *self)
+{
+    return self->reweighted.weigher.robust.function != NULL;
+}
+
+/* Among outliers the variance is read from clipped residuals, unless the `whole` is asked for. */
+lissom_status lsm_inquiry_survey(const lsm_job *job, bool whole, lsm_inquiry *self);
 
 /* Make the working rows anew from what is known so far, tune the scout there and survey it. */
 lissom_status lsm_inquiry_rework(const lsm_job *job, bool warm, lsm_inquiry *self);

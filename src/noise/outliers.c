@@ -78,6 +78,7 @@ typedef struct verdict {
     bool skewed;   /* the bulk is lopsided, so that a robust centre is not its mean */
     bool apart;    /* the far rows are a population of their own */
     bool detached; /* some lie beyond what even a long tail would reach */
+    double farthest;
 } verdict;
 
 static verdict read_tails(const lsm_histogram *r, double robust_variance)
@@ -106,7 +107,8 @@ static verdict read_tails(const lsm_histogram *r, double robust_variance)
                                lsm_histogram_moment(r, 2, INFINITY) > WORTHWHILE * robust_variance),
                      .skewed = (compressed && !(apart && farthest < 1000)) || leans,
                      .apart = apart,
-                     .detached = apart || (!compressed && farthest > 3 * GROSS)};
+                     .detached = apart || (!compressed && farthest > 3 * GROSS),
+                     .farthest = farthest};
 }
 
 static lissom_status judge(const lsm_job *job, const lsm_sample *rows, const lsm_weigher *weigher,
@@ -166,8 +168,9 @@ static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigh
     const double rows = (double)lsm_store_frame(self->raw)->rows, scale = usual_scale(self);
     const double df = self->fitted.fit->df;
     const bool many = !found->apart && (double)self->noise.aside >= 10 + rows / 30;
-    /* A curve with so few rows to a bend can hug them whatever the noise. */
-    const bool hugs = df > fmax(rows / 4, 20);
+    /* A curve with so few rows to a bend can hug them whatever the noise, though not by that much.
+     */
+    const bool hugs = df > fmax(rows / 4, 20) && found->farthest < 3 * GROSS;
 
     if (!found->heavy || !(hugs || (many && df >= rows / 50))) {
         return LISSOM_OK;

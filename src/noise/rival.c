@@ -12,8 +12,11 @@ enum { MOST_POINTS = 2048, MOST_MOVES = 12, RIVAL_DRAWS = 8 };
  */
 static const double HINT = 2, HINT_IF_HELD = -2, WORTH_A_SEARCH = 1;
 
-/* A rival counts as if at twice the temperature, as the warm members of an average do. */
-static const double TEMPERATURE = 2;
+/*
+ * A rival counts as if at twice the temperature, as the warm members of an average do. A longer
+ * memory counts for a little more: it is judged on a curve that has taken up the slowest noise.
+ */
+static const double TEMPERATURE = 2, TEMPERATURE_IF_LONGER = 2.5;
 
 /* A rho below this may be all that a rough curve has left of slower noise. */
 static const double LOW_RHO = 0.4;
@@ -162,10 +165,10 @@ out:
     return status;
 }
 
-/* The posterior probability of a rival that is this much less likely, at the band's temperature. */
-static double share_of(double deviance)
+/* The posterior probability of a rival that is this much less likely. */
+static double share_of(double deviance, double temperature)
 {
-    return 1 / (1 + exp(deviance / (2 * TEMPERATURE)));
+    return 1 / (1 + exp(deviance / (2 * temperature)));
 }
 
 /* Give a few members that stand for the rival a share of the band, and none of the curve. */
@@ -228,8 +231,11 @@ lissom_status lsm_rival_wander(const lsm_job *job, const lsm_series *series, boo
         LSM_TRY(lsm_is_blemish(job, inquiry->working, &found.ensemble, 0, &blemish));
         *believed = !blemish;
         inquiry->found = *believed ? found : inquiry->found;
-    } else if (!held && share_of(LSM_SERIAL_BELIEF - evidence) > LEAST_SHARE) {
-        hedge(&found.ensemble, share_of(LSM_SERIAL_BELIEF - evidence), &inquiry->found.ensemble);
+    } else if (!held) {
+        const double share = share_of(LSM_SERIAL_BELIEF - evidence, TEMPERATURE);
+        if (share > LEAST_SHARE) {
+            hedge(&found.ensemble, share, &inquiry->found.ensemble);
+        }
     }
 out:
     return status;
@@ -252,15 +258,16 @@ lissom_status lsm_rival_longer(const lsm_job *job, lsm_inquiry *inquiry)
         LSM_TRY(weigh(job, inquiry, &slow));
         best = slow.score < best.score ? slow : best;
     }
-    if (share_of(best.score - lsm_probe_deviance(&inquiry->found.probe) - prior_of(own)) >
-        LEAST_SHARE) {
+    if (share_of(best.score - lsm_probe_deviance(&inquiry->found.probe) - prior_of(own),
+                 TEMPERATURE_IF_LONGER) > LEAST_SHARE) {
         /* More noise shows no stretch that less did not. */
         const lsm_warp *known = &best.probe.trials[LSM_PROBE_SPLINES - 1].member.warp;
         LSM_TRY(search(job, inquiry, &best.probe, known, &found));
         const double behind =
             found.deviance + prior_of(wander_of(&found)) - inquiry->found.deviance - prior_of(own);
         /* The reading that the curve rests on keeps at least half. */
-        hedge(&found.ensemble, share_of(fmax(0, behind)), &inquiry->found.ensemble);
+        hedge(&found.ensemble, share_of(fmax(0, behind), TEMPERATURE_IF_LONGER),
+              &inquiry->found.ensemble);
     }
 out:
     return status;

@@ -105,12 +105,14 @@ lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_s
     const lsm_frame *frame = sample->frame;
     const terms asked = {data->rows, lsm_min(frame->rows, MOST_ROWS) * data->rows / frame->rows};
     size_t inputs = frame->inputs;
-    lsm_answer own = {0}, *answer = data->stream != NULL ? &data->stream->glimpse : &own;
+    lsm_answer own = {0}, *answer = data->stream != NULL    ? &data->stream->glimpse
+                                    : data->glimpse != NULL ? data->glimpse
+                                                            : &own;
     const lsm_list *records = &answer->records;
 
     if (records->size == 0) {
         LSM_TRY(lsm_sample_ask(job, &(lsm_sample){.data = data}, &lsm_ask_glimpse, &asked, answer));
-        if (answer != &own && records->count > 1) {
+        if (data->stream != NULL && records->count > 1) {
             qsort_r(records->items, records->count, records->size, compare_records, &inputs);
         }
     }

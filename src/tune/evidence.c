@@ -1,15 +1,14 @@
-/* The evidence of one candidate, and the drawing of an ensemble from many. */
+/* The evidence of one candidate. */
 #include "tune/evidence.h"
 
 #include "base/vector.h"
 
 #include "tune/tune.h"
 
-#include <stdlib.h>
+enum { MOST_STEPS = 24, KNOTS_A_BEND = 12 };
 
-enum { MOST_STEPS = 24, DRAWS = 32, WARM_DRAWS = 10, ROUGH_DRAWS = 3 };
-
-static const double WARM_SHARE = 0.2, ROUGH_SHARE = 0.05;
+/* So few may lie on a line by chance. */
+enum { FEW_ROWS = 5 };
 
 /* The step in log gamma, and the length of the range over which its prior is spread. */
 static const double STEP = 1.1, LOG_RANGE = 12;
@@ -191,7 +190,9 @@ out:
 double lsm_evidence_spacing(const lsm_leads *leads, lsm_wander wander)
 {
     const double scouts = leads->spline.bandwidth[0];
-    return (wander.white > 0 ? 2 : 1) * lsm_clamp(scouts / 2, fmin(scouts, 1.0 / 512), 1.0 / 64);
+    /* A warp needs more knots than the scout, unless a skewed input has given that plenty. */
+    const double finest = KNOTS_A_BEND * leads->df < 256 ? 1.0 / 256 : 1.0 / 512;
+    return (wander.white > 0 ? 2 : 1) * lsm_clamp(scouts / 2, fmin(scouts, finest), 1.0 / 64);
 }
 
 lissom_status lsm_evidence_ground(const lsm_job *job, lsm_pool *pool, lsm_store *store,
@@ -210,6 +211,29 @@ lissom_status lsm_evidence_ground(const lsm_job *job, lsm_pool *pool, lsm_store 
     ground->response_variance =
         fmax(0, sums->squares - lsm_square(sums->total) / sums->weight) / sums->weight;
 out:
+    return status;
+}
+
+lissom_status lsm_evidence_line(const lsm_job *job, lsm_store *store, lsm_member *line, bool *exact)
+{
+    lissom_status status = LISSOM_OK;
+    const double rows = (double)lsm_store_frame(store)->rows;
+    lsm_pool pool = {0};
+    lsm_member_system own;
+    lsm_ladder ladder;
+
+    *line = (lsm_member){
+        .kind = LSM_LINE, .bandwidth = 1, .gamma = LSM_STRONGEST, .weight = 1, .band_weight = 1};
+    LSM_TRY(lsm_member_assemble(job, &pool, store, line, NULL, NULL, &own));
+    lsm_fill(LSM_RUNGS, lsm_square(LSM_STRONGEST), ladder.gamma);
+    lsm_member_climb(line, &own, &ladder);
+    const lsm_banded *sums = &own.system;
+    /* Over many rows the rounding of the sums alone comes to the square of the faintest noise. */
+    const double faint = 10 * lsm_square(LSM_FAINTEST) * sums->weight;
+    *exact = rows > FEW_ROWS && ladder.penalised[0] <= faint &&
+             sums->squares - lsm_square(sums->total) / sums->weight > faint;
+out:
+    lsm_pool_free(&pool);
     return status;
 }
 
@@ -252,99 +276,18 @@ const lsm_trial_member *lsm_probe_best(const lsm_probe *self)
     return best;
 }
 
-/* Like trials lie together in this order, so that evenly spaced draws cover the kinds evenly. */
-static int compare_sites(const void *first, const void *second)
+lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                  lsm_findings *found)
 {
-    const lsm_trial_member *a = first, *b = second;
-    const double keys[2][6] = {{a->site.family, a->site.stage, a->site.depth, a->site.centre,
-                                a->site.height, a->site.scale},
-                               {b->site.family, b->site.stage, b->site.depth, b->site.centre,
-                                b->site.height, b->site.scale}};
-    for (size_t k = 0; k < 6; k++) {
-        if (keys[0][k] != keys[1][k]) {
-            return keys[0][k] < keys[1][k] ? -1 : 1;
-        }
+    lissom_status status = LISSOM_OK;
+    lsm_member line;
+    bool exact = false;
+
+    LSM_TRY(lsm_lattice_search(job, store, leads, found));
+    LSM_TRY(lsm_evidence_line(job, store, &line, &exact));
+    if (exact && leads->wander.rho == 0) {
+        found->ensemble = (lsm_ensemble){.count = 1, .members = {line}};
     }
-    return 0;
-}
-
-typedef struct drawing {
-    lsm_trial_member *trials;
-    size_t count;
-    bool rough_only;
-    double temperature, best;
-} drawing;
-
-static double mass_of(const drawing *self, size_t i)
-{
-    const bool counts = !self->rough_only || self->trials[i].member.kind == LSM_SPLINE;
-    return counts ? exp((self->best - self->trials[i].deviance) / (2 * self->temperature)) : 0;
-}
-
-static double total_mass(drawing *self)
-{
-    double total = 0;
-    self->best = INFINITY;
-    for (size_t i = 0; i < self->count; i++) {
-        if (!self->rough_only || self->trials[i].member.kind == LSM_SPLINE) {
-            self->best = fmin(self->best, self->trials[i].deviance);
-        }
-    }
-    for (size_t i = 0; isfinite(self->best) && i < self->count; i++) {
-        total += mass_of(self, i);
-    }
-    return total;
-}
-
-static double best_squares(drawing *self)
-{
-    total_mass(self);
-    for (size_t i = 0; i < self->count; i++) {
-        if (self->trials[i].deviance == self->best) {
-            return self->trials[i].squares;
-        }
-    }
-    return INFINITY;
-}
-
-/* Systematic sampling: a trial is drawn once for each even step that falls within its mass. */
-static void draw(drawing *self, size_t draws, double weight, double band_weight,
-                 lsm_ensemble *ensemble)
-{
-    const double total = total_mass(self);
-    double passed = 0.5;
-    for (size_t i = 0; total > 0 && i < self->count; i++) {
-        const double before = floor(passed);
-        passed += (double)draws * mass_of(self, i) / total;
-        const double share = (floor(passed) - before) / (double)lsm_max(draws, 1);
-        if (share > 0) {
-            lsm_trial_member *trial = &self->trials[i];
-            if (trial->drawn == NULL) {
-                trial->drawn = &ensemble->members[ensemble->count++];
-                *trial->drawn = trial->member;
-            }
-            trial->drawn->weight += weight * share;
-            trial->drawn->band_weight += band_weight * share;
-        }
-    }
-}
-
-/*
- * The curve is the posterior mean. The band also hedges against a prior that is wrong: it gives a
- * share to the posterior at twice the temperature, and a share to the splines alone.
- */
-double lsm_evidence_draw(lsm_trial_member *trials, size_t count, lsm_ensemble *ensemble)
-{
-    drawing all = {trials, count, false, 1, 0};
-
-    qsort(trials, count, sizeof *trials, compare_sites);
-    ensemble->count = 0;
-    drawing rough = {trials, count, true, 1, 0};
-    /* Splines that leave far more noise have not read the same curve, and hedge nothing. */
-    const double rough_share = best_squares(&rough) < 1.5 * best_squares(&all) ? ROUGH_SHARE : 0;
-    draw(&all, DRAWS, 1, 1 - WARM_SHARE - rough_share, ensemble);
-    draw(&(drawing){trials, count, false, 2, 0}, WARM_DRAWS, 0, WARM_SHARE, ensemble);
-    draw(&rough, rough_share > 0 ? ROUGH_DRAWS : 0, 0, rough_share, ensemble);
-    const double total = total_mass(&all);
-    return all.best - 2 * log(total);
+out:
+    return status;
 }

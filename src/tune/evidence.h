@@ -74,6 +74,16 @@ typedef struct lsm_findings {
 lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
                                   lsm_findings *found);
 
+/* Noise below this share of the response's deviation is rounding, and has no pattern to find. */
+#define LSM_FAINTEST 1e-6
+
+/*
+ * The least-squares line, and whether the rows lie on it and are not level. Any other fit then
+ * leaves only its own errors, and rounding would decide its evidence, so a search gives the line.
+ */
+lissom_status lsm_evidence_line(const lsm_job *job, lsm_store *store, lsm_member *line,
+                                bool *exact);
+
 /* Weigh a probe's trials again, under this noise. */
 lissom_status lsm_evidence_probe(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
                                  lsm_wander wander, lsm_probe *probe);
@@ -88,6 +98,10 @@ typedef struct lsm_ground {
     double rows, weight, response_variance;
 } lsm_ground;
 
+/* The search itself, with no regard to an exact line. */
+lissom_status lsm_lattice_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                 lsm_findings *found);
+
 /* Of the splines' knots, under this noise. */
 double lsm_evidence_spacing(const lsm_leads *leads, lsm_wander wander);
 
@@ -101,6 +115,7 @@ lissom_status lsm_evidence_weigh(const lsm_job *job, const lsm_ground *ground,
                                  lsm_trial_member *trial);
 
 /* A few members that stand for all the trials. Gives the whole deviance. */
-double lsm_evidence_draw(lsm_trial_member *trials, size_t count, lsm_ensemble *ensemble);
+double lsm_evidence_draw(const lsm_ground *ground, lsm_trial_member *trials, size_t count,
+                         lsm_ensemble *ensemble);
 
 #endif

@@ -348,8 +348,8 @@ static lsm_probe choose_probe(const lattice *self)
     return (lsm_probe){LSM_PROBE_SPLINES + 1, {*plain, *spline, *other}, self->ground.weight};
 }
 
-lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
-                                  lsm_findings *found)
+lissom_status lsm_lattice_search(const lsm_job *job, lsm_store *store, const lsm_leads *leads,
+                                 lsm_findings *found)
 {
     lissom_status status = LISSOM_OK;
     lattice self = {.sites = lsm_index_start(SITE_WIDTH),
@@ -387,7 +387,8 @@ lissom_status lsm_evidence_search(const lsm_job *job, lsm_store *store, const ls
         LSM_TRY(explore(job, &self, (double)stage, stage == 0 ? budget : budget / 2));
     }
     found->probe = choose_probe(&self);
-    found->deviance = lsm_evidence_draw(self.trials.items, self.trials.count, &found->ensemble);
+    found->deviance =
+        lsm_evidence_draw(&self.ground, self.trials.items, self.trials.count, &found->ensemble);
     if (!isfinite(found->deviance)) {
         status =
             lsm_fail(job->error, LISSOM_ERROR_NUMERIC, "no curve could be fitted to these rows");

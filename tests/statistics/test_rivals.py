@@ -176,3 +176,14 @@ def test_the_band_holds_under_slow_noise_and_white(curve):
 
 def test_the_band_allows_for_a_dip_that_the_rows_barely_show():
     assert coverage(Setting("dip", sigma=1), 40) >= 0.7
+
+
+def test_a_blurred_curve_is_hedged_by_bolder_members_and_a_clear_one_is_not():
+    def repeated(sigma):
+        x, y, *_ = Setting("wave", sigma=sigma).draw(0)
+        members = json.loads(fit(x, y).save())["members"]
+        shapes = [member[:2] + member[5:] for member in members]
+        return sum(shapes.count(shape) > 1 for shape in shapes)
+
+    assert repeated(1.5) > 0
+    assert repeated(0.1) == 0

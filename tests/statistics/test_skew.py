@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bench.library import Refused, fit, load
+from bench.settings import Setting
 from tests.fixtures.checksum import sealed
 
 GRID = np.linspace(0, 1, 41)
@@ -68,3 +69,12 @@ def test_the_two_values_are_stored():
         load(sealed(stored))
     del stored["noise"]["outcomes"]
     assert np.array_equal(load(sealed(stored)).curve(GRID)["fit"], before["fit"])
+
+
+def test_the_band_allows_for_the_tail_that_a_bend_keeps_of_lognormal_noise():
+    held = 0
+    for sample in range(100):
+        x, y, at, truth = Setting("twin", 300, noise="lognormal").draw(sample)
+        band = fit(x, y).curve(at)
+        held += np.all((band["lower"] <= truth) & (truth <= band["upper"]))
+    assert held >= 91
