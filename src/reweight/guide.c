@@ -153,9 +153,22 @@ static double rounding_scale(size_t rows, double *y)
     return isfinite(step) ? 0.7 * step : 0;
 }
 
-/* The largest residual from the guide, in median absolute deviations of its own stretch of rows. */
-static double farthest(const lsm_guide *self, size_t rows, const double *x, const double *y,
+/* The robust scale of residuals, each times the root of its weight unless `w` is NULL. */
+static double scale_of(const lsm_guide *self, size_t count, const double *residuals,
                        const double *w, double *room)
+{
+    for (size_t i = 0; i < count; i++) {
+        room[i] = (w != NULL ? sqrt(w[i]) : 1) * fabs(residuals[i]);
+    }
+    return fmax(LSM_MAD_TO_SIGMA * lsm_median(count, room), 3 * self->least_scale + 1e-9);
+}
+
+/*
+ * The largest residual from the guide, in robust scales of its own stretch of rows. Weights tell of
+ * the noise but not of the guide's own error, so a row must be far both with them and without.
+ */
+static double farthest(const lsm_guide *self, size_t rows, const double *x, const double *y,
+                       const double *w, bool weighted, double *room)
 {
     const size_t stretches = 1 + rows / 60;
     double most = 0, *residuals = room + rows;
@@ -163,13 +176,16 @@ static double farthest(const lsm_guide *self, size_t rows, const double *x, cons
     take_residuals(self, rows, x, y, residuals);
     for (size_t k = 0; k < stretches; k++) {
         const size_t first = k * rows / stretches, count = (k + 1) * rows / stretches - first;
+        const double plain = scale_of(self, count, residuals + first, NULL, room);
+        const double scale =
+            weighted ? scale_of(self, count, residuals + first, w + first, room) : plain;
         double largest = 0;
-        for (size_t i = 0; i < count; i++) {
-            room[i] = sqrt(fmin(w[first + i], self->most_weight)) * fabs(residuals[first + i]);
-            largest = fmax(largest, room[i]);
+        for (size_t i = first; i < first + count; i++) {
+            const double own =
+                fabs(residuals[i]) * (weighted ? fmin(1, sqrt(w[i]) * plain / scale) : 1);
+            largest = own > largest ? own : largest;
         }
-        most = fmax(most, largest / fmax(LSM_MAD_TO_SIGMA * lsm_median(count, room),
-                                         3 * self->least_scale + 1e-9));
+        most = fmax(most, largest / plain);
     }
     return most;
 }
@@ -247,7 +263,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     if (inputs > 1 || rows < 3) {
         memcpy(room, y, rows * sizeof *y);
         self->y[0] = lsm_median(rows, room);
-        self->farthest = farthest(self, rows, x, y, w, room);
+        self->farthest = farthest(self, rows, x, y, w, sample->frame->weighted, room);
         goto out;
     }
     sort_rows(glimpse, room);
@@ -255,7 +271,7 @@ lissom_status lsm_guide_build(const lsm_job *job, lsm_pool *pool, const lsm_samp
     self->least_scale = fmax(self->least_scale, finest_scale(rows, y, room));
     run_median(rows, x, y, lsm_min(TRIAL_REACH, 1 + rows / 8), room, self);
     follow_ends(rows, x, y, self);
-    self->farthest = farthest(self, rows, x, y, w, room);
+    self->farthest = farthest(self, rows, x, y, w, sample->frame->weighted, room);
     if (self->farthest < wanted) {
         goto out;
     }

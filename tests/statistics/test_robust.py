@@ -102,3 +102,12 @@ def test_precise_rows_are_not_taken_for_outliers(inputs, outliers):
     model = fit(x, truth + noise / np.sqrt(w), w)
     assert (model.summary["noise"]["robust"] != "none") == (outliers > 0)
     assert error(model, x, truth) < 0.1 * truth.std()
+
+
+@pytest.mark.parametrize(("rows", "inputs"), [(30, 1), (80, 1), (30, 3), (80, 3)])
+def test_uneven_weights_alone_raise_no_suspicion(rows, inputs):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x, w = rng.random((rows, inputs)), 10 ** rng.uniform(-4, 4, rows)
+        y = np.sin(5 * x[:, 0]) + np.cos(3 * x[:, -1]) + rng.normal(0, 0.2, rows) / np.sqrt(w)
+        assert fit(x, y, w).summary["noise"]["robust"] == "none"
