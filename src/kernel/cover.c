@@ -18,7 +18,7 @@ static const double FULL = 0.6;
 static double filled_share(lsm_matrix nodes, const double *bandwidth)
 {
     const size_t count = lsm_min(nodes.rows, SAMPLED);
-    double across[LSM_CELL_INPUTS], boxes = INFINITY;
+    double across[LSM_CELL_INPUTS] = {0}, boxes = INFINITY;
     bool filled[MOST_BOXES] = {0};
     size_t found = 0;
 

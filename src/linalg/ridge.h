@@ -22,9 +22,8 @@ typedef struct lsm_ridge_fit {
     lsm_matrix factor;    /* G, which becomes the factor of G + 1 / gamma */
     double *coefficients; /* the centred products of features and response, at first */
     double gamma, squares;
-    double
-        penalised;  /* the sum of squares with the penalty; infinite if the system is indefinite */
-    double log_det; /* of I + gamma G */
+    double penalised; /* the sum of squares with the penalty; infinite if there is no factor */
+    double log_det;   /* of I + gamma G */
     double rss, df;
 } lsm_ridge_fit;
 

@@ -77,7 +77,7 @@ static lissom_status factor_cells(const lsm_job *job, void *context, size_t task
     lsm_pool pool = {0};
     const lsm_matrix factor = lsm_matrix_new(&pool, size, size);
     size_t order[MOST_TERMS];
-    double u[MOST_TERMS];
+    double u[MOST_TERMS] = {0};
 
     LSM_TRY(lsm_pool_check(&pool, job));
     for (size_t index = task * self->batch; index < end; index++) {

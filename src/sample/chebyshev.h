@@ -11,8 +11,7 @@ enum {
     LSM_CELL_INPUTS = 3         /* the most inputs that cells serve */
 };
 
-/* function(self, inputs, ...) with `inputs` as a constant, so that the compiler unrolls each case.
- */
+/* function(self, inputs, ...) with `inputs` a constant, so that the compiler unrolls each case. */
 #define LSM_BY_INPUTS(function, self, inputs, ...)                                                 \
     ((inputs) == 1   ? function(self, 1, __VA_ARGS__)                                              \
      : (inputs) == 2 ? function(self, 2, __VA_ARGS__)                                              \

@@ -113,8 +113,7 @@ static inline lsm_sample lsm_sample_adjusted(const lsm_sample *parent, lsm_adjus
     return (lsm_sample){parent->data, parent->frame, parent, adjust, context};
 }
 
-/* A row counts if this holds of each value, with a floor of 0 for its weight and of -infinity else.
- */
+/* A row counts if each of its values does. The floor is 0 for a weight, or else -infinity. */
 LSM_INLINE bool lsm_value_counts(double value, double floor)
 {
     return (value > floor) & (value <= DBL_MAX);

@@ -35,15 +35,15 @@ typedef struct lsm_summary {
 
 /*
  * The tally must outlive the summary, and neither may move. Cells of several inputs are dear to
- * factor, and many fits need only their moments. So for those, all but the nodes, the rows and the
- * weight waits for lsm_summary_complete, which any thread may call and which whitening does call.
+ * factor, and many fits need only their moments. So their part of R, `one`, `response` and
+ * `scatter`, and with it `leftover` and `rank`, waits for lsm_summary_complete, which any thread
+ * may call and which whitening does call.
  */
 lissom_status lsm_summary_outline(const lsm_job *job, const lsm_tally *tally, lsm_summary *self);
 lissom_status lsm_summary_complete(const lsm_job *job, const lsm_summary *self);
 void lsm_summary_free(lsm_summary *self);
 
-/* A view of an uncorrelated summary's points, for sums over them. They are complete in an outline.
- */
+/* A view of an uncorrelated summary's points, for sums over them. It needs no completing. */
 lsm_summary lsm_summary_of_points(const lsm_summary *self);
 
 /*

@@ -1,6 +1,6 @@
 /*
  * The search in several parameters at once, by BFGS on their logarithms. The gradient is by
- * differences, taken in parallel.
+ * differences, taken in parallel. Where the fits have derivatives, Newton's method takes over.
  */
 #include "base/minimise.h"
 #include "base/vector.h"

@@ -105,8 +105,7 @@ out:
     return status;
 }
 
-/* The guide's gamma may be too large to have a score, as when it gives a far row a leverage of 1.
- */
+/* The guide's gamma may be too large for a score, as when it gives a far row a leverage of 1. */
 static lissom_status score_guided(const lsm_job *job, const lsm_scoring *scoring, lsm_fit *fit,
                                   double *score)
 {

@@ -109,7 +109,7 @@ bool lsm_has_derivatives(const lsm_tuning *tuning);
 lissom_status lsm_newton(const lsm_job *job, const lsm_tuning *tuning, const double *narrowest,
                          double to_beat, lsm_candidate *best);
 
-/* And the whole search: Newton's method on ever more of the points. */
+/* With many inputs, the whole search: Newton's method on ever more of the points. */
 lissom_status lsm_climb(const lsm_job *job, const lsm_tuning *tuning, lsm_candidate *best);
 
 /* A store of `points` of the given one's points, evenly taken. */
