@@ -19,7 +19,7 @@ static lsm_product *product_of(lsm_pool *pool, size_t inputs, size_t max_rank)
 static double kernel_between(lsm_matrix x, size_t a, size_t b, size_t widened, double factor)
 {
     double squares = 0;
-    for (size_t j = 0; j < lsm_min(x.columns, LSM_CELL_INPUTS); j++) {
+    for (size_t j = 0; j < x.columns && j < LSM_CELL_INPUTS; j++) {
         const double h = bandwidths[j] * (j == widened ? factor : 1);
         squares += pow((LSM_AT(x, a, j) - LSM_AT(x, b, j)) / h, 2);
     }
