@@ -22,6 +22,7 @@ typedef struct factoring {
 LSM_INLINE void sum_products(const factoring *self, size_t inputs, const double *moments,
                              lsm_matrix products)
 {
+    const size_t corners = (size_t)1 << inputs;
     for (size_t b = 0; b < self->terms; b++) {
         for (size_t a = b; a < self->terms; a++) {
             int places[1 << LSM_CELL_INPUTS] = {0};
@@ -29,18 +30,19 @@ LSM_INLINE void sum_products(const factoring *self, size_t inputs, const double 
             for (size_t j = 0; j < inputs; j++) {
                 const int i = self->degree[j][a], k = self->degree[j][b];
                 const int stride = (int)lsm_power(LSM_ORDER2, j);
+                const size_t known = (size_t)1 << j;
 #pragma GCC unroll 4
-                for (size_t term = 0; term < (size_t)1 << j; term++) {
-                    places[((size_t)1 << j) + term] = places[term] + (i + k) * stride;
+                for (size_t term = 0; term < known; term++) {
+                    places[known + term] = places[term] + (i + k) * stride;
                     places[term] += (i > k ? i - k : k - i) * stride;
                 }
             }
             double sum = 0;
 #pragma GCC unroll 8
-            for (size_t term = 0; term < (size_t)1 << inputs; term++) {
+            for (size_t term = 0; term < corners; term++) {
                 sum += moments[places[term]];
             }
-            LSM_AT(products, a, b) = sum / (double)((size_t)1 << inputs);
+            LSM_AT(products, a, b) = sum / (double)corners;
         }
     }
 }
