@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "sample/glimpse.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 /* From the run of equal values that starts at `first`, to the nearest half as many others. */
 static double step_from(size_t count, const double *y, size_t first)
 {
@@ -34,7 +36,9 @@ lissom_status lsm_inquiry_look(const lsm_job *job, lsm_inquiry *self)
     LSM_TRY(lsm_pool_check(&self->pool, job));
     LSM_TRY(lsm_sample_glimpse(job, &pool, lsm_store_sample(self->raw), &rows));
     double *y = lsm_column(rows, inputs);
-    if (inputs == 1) {
+    /* The sums may cost a pass that outliers would make needless, and a few rows mostly tell. */
+    if (inputs == 1 && rows.rows > 1 &&
+        !(fabs(gsl_stats_correlation(rows.values, 1, y, 1, lsm_min(rows.rows, 64))) < 0.9999)) {
         LSM_TRY(lsm_evidence_line(job, self->raw, &(lsm_member){0}, &self->straight));
     }
     for (size_t j = 0; j < inputs; j++) {

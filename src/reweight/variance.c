@@ -9,9 +9,6 @@ enum { ROWS_A_GROUP = 4, BAND = 4, SCORING_ROUNDS = 6 };
  * noise has 0.88), unless there are rows enough to give it this precision. */
 static const double LONG_TAIL = 1.5, AMPLE_PRECISION = 200;
 
-/* One value of a long tail can carry the mean of so few rows past this many standard errors. */
-static const double FEW_ROWS = 16, FARTHEST = 3;
-
 static double term_at(const lsm_variance_term *term, double x)
 {
     const size_t k = lsm_knots_below(term->centre + 1, term->count - 2, x);
@@ -215,9 +212,6 @@ lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, 
         const lsm_group *group = &groups->group[k];
         precision[k] = group->count / spread;
         values[k] = group->count > 0 ? group->absolute / group->count / mean - 1 : 0;
-        if (group->count > 0 && group->count < FEW_ROWS) {
-            values[k] = fmin(values[k], FARTHEST / sqrt(precision[k]));
-        }
     }
     lsm_scale(groups->count, 1 / excess_scatter(groups->count, values, precision), precision);
     lsm_banded smoother = group_smoother(&pool, groups->count, precision);
