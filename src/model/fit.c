@@ -272,27 +272,14 @@ out:
     return status;
 }
 
-/* Several steps of a fit take a glimpse of the rows, and share it. */
-static lissom_status fit_whole(lsm_job *job, const lissom_data *data, const lissom_options *options,
-                               lissom_model *self)
-{
-    lsm_answer glimpse = {0};
-    lissom_data rows = *data;
-
-    rows.glimpse = &glimpse;
-    const lissom_status status = fit(job, data->stream != NULL ? data : &rows, options, self);
-    lsm_answer_free(&glimpse);
-    return status;
-}
-
 lissom_status lissom_fit(const lissom_data *data, const lissom_options *options,
                          lissom_model **model, lissom_error *error)
 {
     lsm_call call = lsm_call_begin(options, error);
     lissom_status status = lsm_model_create(&call.job, model);
     if (status == LISSOM_OK) {
-        status = (data->groups.name != NULL ? lsm_groups_fit : fit_whole)(&call.job, data,
-                                                                          call.options, *model);
+        status = (data->groups.name != NULL ? lsm_groups_fit : fit)(&call.job, data, call.options,
+                                                                    *model);
     }
     return lsm_model_deliver(model, lsm_call_end(&call, status));
 }

@@ -20,9 +20,8 @@ struct lissom_data {
     const char **labels;
     size_t label_count;
 
-    size_t first_row;           /* its place in the whole, if it is a piece of a stream */
-    struct lsm_stream *stream;  /* if the rows are elsewhere */
-    struct lsm_answer *glimpse; /* if they are here: where a fit keeps its glimpse, or NULL */
+    size_t first_row;          /* its place in the whole, if it is a piece of a stream */
+    struct lsm_stream *stream; /* if the rows are elsewhere */
 };
 
 static inline double lsm_data_value(const lsm_data_column *column, size_t row)

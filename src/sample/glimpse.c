@@ -105,9 +105,7 @@ lissom_status lsm_sample_glimpse(const lsm_job *job, lsm_pool *pool, const lsm_s
     const lsm_frame *frame = sample->frame;
     const terms asked = {data->rows, lsm_min(frame->rows, MOST_ROWS) * data->rows / frame->rows};
     size_t inputs = frame->inputs;
-    lsm_answer own = {0}, *answer = data->stream != NULL    ? &data->stream->glimpse
-                                    : data->glimpse != NULL ? data->glimpse
-                                                            : &own;
+    lsm_answer own = {0}, *answer = data->stream != NULL ? &data->stream->glimpse : &own;
     const lsm_list *records = &answer->records;
 
     if (records->size == 0) {
