@@ -26,10 +26,8 @@ def least_ratio(lissom: Measurement, peer: Result | None, start_up: float) -> fl
     """The peer's time over Lissom's, through the front end for which that is least."""
     if not peer:
         return nan
-    # The command does the C call's work at the least, however the two timings wander.
-    floor = lissom.seconds.get("C", start_up)
     return min(
-        peer.from_file / max(seconds - start_up, floor)
+        peer.from_file / max(seconds - start_up, start_up)
         if front == "command"
         else peer.in_memory / seconds
         for front, seconds in lissom.seconds.items()

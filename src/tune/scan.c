@@ -205,7 +205,9 @@ static lissom_status walk(const lsm_job *job, scan *self)
             }
         }
         const bool strides = at > 1.5 || (!steady && alone && loss > CLEAR_LOSS / 2);
-        at = fmax(lowest, at - (strides ? 2 * step : step));
+        at -= strides ? 2 * step : step;
+        /* Without a gamma to trade against, fits far wider than the rows' spread hardly differ. */
+        at = fmax(lowest, brisk && !steady ? fmin(at, log(FEW_SPREADS)) : at);
     }
 out:
     return status;

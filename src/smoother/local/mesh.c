@@ -16,6 +16,10 @@ enum { RADII = 64 };
 /* In the window's standard deviations: a Gaussian's weights are then good to 2e-3, or to 2e-4. */
 static const double ROUGH_STEP = 0.6, FINE_STEP = 0.35;
 
+/* In three inputs the cost goes as the fourth power of a step, and more weights average its errors.
+ */
+static const double CUBIC_STRETCH = 1.35;
+
 /* Likewise, where a Gaussian is cut off: far below those errors. */
 static const double ROUGH_REACH = 4.5, FINE_REACH = 5.25;
 
@@ -282,17 +286,18 @@ static void list_moves(mesh *self, size_t j, size_t first, size_t count)
 }
 
 /* Gives the cost in about nanoseconds, which is infinite for a mesh that is too large. */
-static double lay_out(mesh *self, double step, bool narrows)
+static double lay_out(mesh *self, bool fine, bool narrows)
 {
     const lsm_sources *sources = self->sources;
     const size_t inputs = sources->basis.inputs;
+    const bool stretches = inputs == 3 && !self->corners;
+    const double step = (fine ? FINE_STEP : ROUGH_STEP) * (stretches ? CUBIC_STRETCH : 1);
     const double share = step * deviation(self);
     double numbers = (double)self->width, taps = 0;
 
     self->pitch = narrows ? share / sqrt(1 - lsm_square(step) / 2) : share;
-    const double reach = sources->window->gaussian != NULL
-                             ? (step == FINE_STEP ? FINE_REACH : ROUGH_REACH) * deviation(self)
-                             : 1;
+    const double reach =
+        sources->window->gaussian != NULL ? (fine ? FINE_REACH : ROUGH_REACH) * deviation(self) : 1;
     self->reach = (size_t)(reach / self->pitch);
     for (size_t j = 0; j < AXES; j++) {
         self->per_step[j] = j < inputs ? 1 / (share * sources->bandwidth[j]) : 0;
@@ -335,7 +340,7 @@ lissom_status lsm_moment_mesh(const lsm_job *job, lsm_pool *pool, const lsm_sour
     plan.width = 4 * lsm_pieces(basis->products + plan.terms, 4);
     /* Narrowing a flat top keeps the bias, which a search needs, but not the df that a fit reports.
      */
-    const double cost = lay_out(&plan, fine ? FINE_STEP : ROUGH_STEP, smooth || !final);
+    const double cost = lay_out(&plan, fine, smooth || !final);
     /* With corners the mesh shows in a score, so a search should seldom leave it. */
     if (cost > (smooth ? 1 : 4) * lsm_direct_cost(sources)) {
         return LISSOM_OK;

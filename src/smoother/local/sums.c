@@ -3,15 +3,18 @@
 
 #include "base/vector.h"
 
-enum { BLOCK = 128, SAMPLED_NODES = 16 };
+#include <float.h>
+#include <string.h>
+
+enum { BLOCK = 128, STEP = 8, SAMPLED_NODES = 16 };
 
 lsm_sums_room lsm_sums_room_new(lsm_pool *pool, const lsm_sources *sources)
 {
     lsm_sums_room self = {.node = LSM_NEW(pool, size_t, BLOCK)};
     self.squares = LSM_NEW(pool, double, BLOCK);
     self.window = LSM_NEW(pool, double, BLOCK);
-    self.offsets = lsm_matrix_new(pool, BLOCK, sources->basis.inputs);
-    self.columns = lsm_matrix_new(pool, BLOCK, sources->basis.products);
+    self.offsets = lsm_matrix_new(pool, BLOCK + STEP, sources->basis.inputs);
+    self.columns = lsm_matrix_new(pool, BLOCK + STEP, sources->basis.products);
     return self;
 }
 
@@ -41,7 +44,7 @@ static walk start_walk(const lsm_sources *self, double x)
 {
     const lsm_summary *summary = self->summary;
     const double reach = self->reach * self->bandwidth[0];
-    const double low = x - reach, high = nextafter(x + reach, INFINITY);
+    const double low = x - reach, high = x + reach + DBL_EPSILON * fabs(x + reach) + DBL_MIN;
     return (walk){.next = {lsm_count_below(summary->points, summary->nodes.values, low),
                            find_cell(summary, LSM_ORDER - 1, low)},
                   .end = {lsm_count_below(summary->points, summary->nodes.values, high),
@@ -138,19 +141,39 @@ LSM_INLINE void weigh(const lsm_sources *self, const double *x, int weighting,
     }
 }
 
-/* Column k becomes its parent times its input, or for k = 0 the window times `factor`. */
-LSM_INLINE double raise_column(const lsm_monomials *basis, const lsm_sums_room *room, size_t count,
-                               size_t k, const double *factor)
+/* Column 0 becomes the window times `factor`. It and the offsets are padded with 0 to whole steps.
+ */
+LSM_INLINE void start_columns(const lsm_sums_room *room, size_t count, const double *factor)
 {
-    const double *a = k > 0 ? lsm_column(room->columns, basis->parent[k]) : room->window;
-    const double *b = k > 0 ? lsm_column(room->offsets, basis->input[k]) : factor;
-    double *column = lsm_column(room->columns, k), sum = 0;
-#pragma omp simd reduction(+ : sum)
+    double *column = room->columns.values;
+#pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        column[i] = a[i] * b[i];
-        sum += column[i];
+        column[i] = room->window[i] * factor[i];
     }
-    return sum;
+    memset(column + count, 0, STEP * sizeof *column);
+    for (size_t j = 0; j < room->offsets.columns; j++) {
+        memset(lsm_column(room->offsets, j) + count, 0, STEP * sizeof *column);
+    }
+}
+
+/* Column k, if it is not the first, becomes its parent times its input. Gives its sum. */
+LSM_INLINE double raise_column(const lsm_monomials *basis, const lsm_sums_room *room, size_t count,
+                               size_t k)
+{
+    const lsm_quad *parent = (const lsm_quad *)lsm_column(room->columns, basis->parent[k]);
+    const lsm_quad *offset = (const lsm_quad *)lsm_column(room->offsets, basis->input[k]);
+    lsm_quad *column = (lsm_quad *)lsm_column(room->columns, k), even = {0}, odd = {0};
+
+    for (size_t i = 0; 4 * i < count; i += STEP / 4) {
+        if (k > 0) {
+            column[i] = parent[i] * offset[i];
+            column[i + 1] = parent[i + 1] * offset[i + 1];
+        }
+        even += column[i];
+        odd += column[i + 1];
+    }
+    even += odd;
+    return (even[0] + even[2]) + (even[1] + even[3]);
 }
 
 LSM_VECTORISED static void sum_blocks(const lsm_sources *self, const double *x, int weighting,
@@ -159,19 +182,16 @@ LSM_VECTORISED static void sum_blocks(const lsm_sources *self, const double *x, 
     const lsm_monomials *basis = &self->basis;
     for (walk at = start_walk(self, x[0]); choose_nodes(self, x, room, &at);) {
         weigh(self, x, weighting, room, at.count);
-        const double *mass = pick(room, at.count, self->mass, room->squares);
+        start_columns(room, at.count, pick(room, at.count, self->mass, room->squares));
         for (size_t k = 0; k < basis->products; k++) {
-            out->design[k] += raise_column(basis, room, at.count, k, mass);
+            out->design[k] += raise_column(basis, room, at.count, k);
         }
-        double gross = 0;
-#pragma omp simd reduction(+ : gross)
-        for (size_t i = 0; i < at.count; i++) {
-            gross += room->node[i] >= self->summary->points ? fabs(room->columns.values[i]) : 0;
+        for (size_t i = at.count; i-- > 0 && room->node[i] >= self->summary->points;) {
+            out->noise += fabs(room->columns.values[i]);
         }
-        out->noise += gross;
-        const double *response = pick(room, at.count, self->response, room->squares);
+        start_columns(room, at.count, pick(room, at.count, self->response, room->squares));
         for (size_t k = 0; k < basis->terms && weighting != LSM_SQUARED; k++) {
-            out->response[k] += raise_column(basis, room, at.count, k, response);
+            out->response[k] += raise_column(basis, room, at.count, k);
         }
     }
 }
@@ -194,9 +214,10 @@ LSM_VECTORISED static void add_blocks(const lsm_sources *self, const double *x, 
     for (walk at = start_walk(self, x[0]); choose_nodes(self, x, room, &at);) {
         weigh(self, x, weighting, room, at.count);
         lsm_fill(at.count, 1, sum);
+        start_columns(room, at.count, sum);
         for (size_t k = 0; k < self->basis.terms; k++) {
             const double *column = lsm_column(room->columns, k);
-            (void)raise_column(&self->basis, room, at.count, k, sum);
+            (void)raise_column(&self->basis, room, at.count, k);
             for (size_t i = 0; i < at.count; i++) {
                 sum[i] = (k > 0 ? sum[i] : 0) + a[k] * column[i];
             }
