@@ -167,18 +167,20 @@ static lissom_status doubt_scale(const lsm_job *job, lsm_wish varying, lsm_weigh
     lissom_status status = LISSOM_OK;
     const double rows = (double)lsm_store_frame(self->raw)->rows, scale = usual_scale(self);
     const double df = self->fitted.fit->df;
-    const bool many = !found->apart && (double)self->noise.aside >= 10 + rows / 30;
+    const bool many = (double)self->noise.aside >= 10 + rows / 30;
     /* A curve with so few rows to a bend can hug them whatever the noise, though not by that much.
      */
     const bool hugs = df > fmax(rows / 4, 20) && found->farthest < 3 * GROSS;
+    /* Once it passes through most of the rows that it keeps, all others lie apart. */
+    const bool passes = df > (rows - (double)self->noise.aside) / 2;
 
-    if (!found->heavy || !(hugs || (many && df >= rows / 50))) {
+    if (!found->heavy || !(hugs || (many && (passes || (!found->apart && df >= rows / 50))))) {
         return LISSOM_OK;
     }
     LSM_TRY(resist(job, varying, gentle(start, 3 * BULK), self));
     verdict second;
     LSM_TRY(judge(job, lsm_store_sample(self->raw), &self->reweighted.weigher, &second));
-    if (!second.heavy || usual_scale(self) > COLLAPSE * scale) {
+    if (!second.heavy || (many && passes) || usual_scale(self) > COLLAPSE * scale) {
         *found = second;
     } else {
         LSM_TRY(resist(job, varying, start, self));

@@ -32,7 +32,7 @@ static lissom_status add_terms(const lsm_job *job, bool forced, lsm_inquiry *sel
         }
         for (size_t j = 0; j < inputs; j++) {
             double evidence = 0;
-            LSM_TRY(lsm_groups_evidence(job, &self->survey.groups[j], &evidence));
+            LSM_TRY(lsm_groups_evidence(job, &self->survey.groups[j], inputs == 1, &evidence));
             chosen = evidence > strongest ? j : chosen;
             strongest = fmax(strongest, evidence);
         }

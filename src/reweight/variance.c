@@ -195,7 +195,8 @@ static double excess_scatter(size_t count, const double *values, const double *p
 }
 
 /* Absolute residuals are used, since a single large square could pass for a change. */
-lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, double *evidence)
+lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, bool may_be_serial,
+                                  double *evidence)
 {
     lissom_status status = LISSOM_OK;
     const lsm_group all = pool_groups(groups);
@@ -213,7 +214,9 @@ lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, 
         precision[k] = group->count / spread;
         values[k] = group->count > 0 ? group->absolute / group->count / mean - 1 : 0;
     }
-    lsm_scale(groups->count, 1 / excess_scatter(groups->count, values, precision), precision);
+    if (may_be_serial) {
+        lsm_scale(groups->count, 1 / excess_scatter(groups->count, values, precision), precision);
+    }
     lsm_banded smoother = group_smoother(&pool, groups->count, precision);
     LSM_TRY(lsm_pool_check(&pool, job));
     *evidence = smooth_groups(&smoother, values);

@@ -61,8 +61,10 @@ typedef struct lsm_groups {
 /* Edges at quantiles of `x`, which is sorted in place. Equal values share a group. */
 void lsm_groups_cut(size_t count, double *x, lsm_groups *self);
 
-/* Twice the log likelihood ratio for the claim that |r| changes along the groups. */
-lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, double *evidence);
+/* Twice the log likelihood ratio for the claim that |r| changes along the groups. Where the
+ * noise may be serial, groups that scatter more than they should count for less. */
+lissom_status lsm_groups_evidence(const lsm_job *job, const lsm_groups *groups, bool may_be_serial,
+                                  double *evidence);
 
 /*
  * Add the input's term, or fit it anew, from groups taken under the function as it stands. No

@@ -136,3 +136,13 @@ def test_relevance_is_the_total_effect_whatever_the_units():
     assert [ranked[name] for name in names] == pytest.approx([0.25, 0, 0.75, 0.25], abs=0.06)
     assert list(ranked.values()) == sorted(ranked.values(), reverse=True)
     assert f"%  {names[2]}\n" in model.text
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_supple_fit_sets_aside_the_outliers_and_not_half_of_the_rows(seed):
+    """With little noise on a rough surface, a fit can pass through all the rows that it keeps."""
+    rng = np.random.default_rng(seed)
+    x = rng.random((400, 4))
+    y = np.abs(x[:, 0] - x[:, 1]) + np.abs(np.sin(5 * x[:, 2] * x[:, 3]))
+    y += 0.01 * rng.standard_t(5, 400) + 5 * (np.arange(400) < 12)
+    assert 12 <= fit(x, y).summary["noise"]["aside"] <= 20
