@@ -27,7 +27,7 @@ lissom_status lsm_band_calibrate(const lsm_job *job, lsm_band *self)
     return LISSOM_OK;
 }
 
-enum { POSTERIOR_BATCH = 40 };
+enum { DEAR_BATCH = 40, CHEAP_BATCH = 1024 };
 
 typedef struct banding {
     const lsm_band *band;
@@ -88,8 +88,9 @@ lissom_status lsm_band_evaluate(const lsm_job *job, const lsm_band *self, lsm_ma
 {
     const bool local = self->process->posterior != NULL;
     banding work = {self, points, centre, se,
-                    local ? lsm_max(POSTERIOR_BATCH, points.rows / 256)
-                          : lsm_batch_points(self->process->size)};
+                    local
+                        ? lsm_max(self->process->dear ? DEAR_BATCH : CHEAP_BATCH, points.rows / 256)
+                        : lsm_batch_points(self->process->size)};
     return lsm_job_count(job, "drawing the band", lsm_pieces(points.rows, work.batch),
                          local ? evaluate_posteriors : evaluate_batch, &work);
 }

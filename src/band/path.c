@@ -103,7 +103,8 @@ lissom_status lsm_path_length(const lsm_job *job, const lsm_process *process, in
     const double share = MEASURED_DF / process->df;
     const bool sampled = !local && share <= 0.5;
     if (local) {
-        lsm_job_spread(job, (count - 1) / LSM_LANES, local_length, &self);
+        const lsm_job alone = {.threads = 1, .progress = job->progress};
+        lsm_job_spread(process->dear ? job : &alone, (count - 1) / LSM_LANES, local_length, &self);
     }
     for (size_t k = 0; local && k + 1 < count; k++) {
         *kappa0 += lengths[k];

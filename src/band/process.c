@@ -136,6 +136,7 @@ lissom_status lsm_process_of_fit(const lsm_job *job, lsm_pool *pool, const lsm_f
     }
     if (doubts && fit->methods->posterior != NULL) {
         self->process.posterior = posterior;
+        self->process.dear = fit->averaged;
     }
     if (doubts && fit->methods->variance != NULL && lsm_colour_is_white(colour)) {
         self->process.variance = whole_variance;

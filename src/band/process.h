@@ -27,6 +27,7 @@ struct lsm_process {
                               int slope, double *centre, double *variance);
     /* For one input, a far cheaper view of the same process; then `evaluate` may be NULL. */
     void (*posterior)(const lsm_process *self, const lsm_query *query, lsm_posterior *found);
+    bool dear;     /* that view costs enough for a few hundred points to be worth a thread */
     size_t size;   /* the length of a factor */
     double df;     /* how much detail it has */
     bool additive; /* it is a sum of one term an input, which the tube formula does not serve */

@@ -128,7 +128,7 @@ static lissom_status fit_cells(const lsm_job *job, int top_degree, factoring *se
         }
         self->terms += total <= top_degree;
     }
-    self->batch = 1 + 2047 / (self->terms * self->terms + (self->terms == 0));
+    self->batch = 1 + 16383 / (self->terms * self->terms + (self->terms == 0));
     LSM_TRY(lsm_job_for(job, lsm_pieces(tally->cells.count, self->batch), factor_cells, self));
     *found = (lsm_saturated){0, tally->points.count};
     for (size_t i = 0; i < tally->points.count; i++) {

@@ -60,7 +60,7 @@ void lsm_tally_sort_points(lsm_tally *self)
 {
     lsm_list *points = &self->points;
     size_t kept = 0;
-    if (self->inputs == 1 && !is_sorted(self)) {
+    if (!is_sorted(self)) {
         sort_roughly(points);
     }
     if (!is_sorted(self)) {

@@ -125,6 +125,7 @@ struct lsm_fit {
     size_t rank;      /* about how many functions it works with: a measure of its cost */
     bool approximate; /* it fell short of the accuracy asked */
     bool additive;    /* it is a sum of one term an input */
+    bool averaged;    /* it is a mixture of dozens of fits */
 
     /* An infinite rss marks a setting at which the smoother is not defined. */
     double rss, df;

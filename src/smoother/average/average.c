@@ -281,7 +281,7 @@ static lissom_status open_fit(const lsm_job *job, const lsm_spec *spec, lsm_stor
     if (self == NULL) {
         return lsm_fail_memory(job->error);
     }
-    self->fit = (lsm_fit){.methods = &methods, .setting = *setting};
+    self->fit = (lsm_fit){.averaged = true, .methods = &methods, .setting = *setting};
     self->store = store;
     self->count = spec->ensemble->count;
     for (size_t k = 0; k < self->count; k++) {
