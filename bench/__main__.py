@@ -17,7 +17,7 @@ def parse_arguments() -> tuple[list[Job], argparse.Namespace]:
     add = parser.add_argument
     add("words", nargs="*", help="run only the jobs whose names have all of these")
     add("--build", type=Path, default=Path("build"), help="the build folder")
-    add("--budget", type=float, default=0.15, help="seconds to repeat each timing")
+    add("--budget", type=float, default=0.3, help="seconds to repeat each timing")
     add("--cap", type=float, default=30, help="seconds after which any run is stopped")
     add("--seed", type=int, default=0, help="of the simulated data")
     add("--no-packages", action="store_true", help="leave out Python, R and Octave")
