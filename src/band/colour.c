@@ -30,12 +30,7 @@ lissom_status lsm_colour_apply(const lsm_job *job, const lsm_colour *self,
         }
     }
     lsm_scale(white.rows, self->sigma, deviation.values);
-    for (size_t j = 0; j < white.columns; j++) {
-        double *column = lsm_column(white, j);
-        for (size_t i = 0; i < white.rows; i++) {
-            column[i] *= deviation.values[i];
-        }
-    }
+    lsm_scale_rows(deviation.values, white, white);
 out:
     lsm_pool_free(&pool);
     return status;

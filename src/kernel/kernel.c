@@ -59,14 +59,6 @@ void lsm_squared_distances(lsm_matrix a, lsm_matrix b, size_t k, const double *b
     sum_squares(a, centre, scale, s);
 }
 
-LSM_VECTORISED static void multiply(size_t count, const double *a, const double *b, double *product)
-{
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        product[i] = a[i] * b[i];
-    }
-}
-
 LSM_VECTORISED static double weighted_spread(size_t count, const double *weights, const double *x,
                                              double centre)
 {
@@ -99,7 +91,8 @@ void lsm_kernel_changes(const lsm_kernel *self, const double *bandwidth, lsm_mat
         lsm_squared_distances(piece, b, k, bandwidth, slope);
         self->derivative(a.columns, piece.rows, slope);
         for (const lsm_change *change = changes; change < changes + count; change++) {
-            multiply(piece.rows, slope, change->weights + first, pull);
+            lsm_scale_rows(change->weights + first, lsm_matrix_over(slope, piece.rows, 1),
+                           lsm_matrix_over(pull, piece.rows, 1));
             for (size_t j = 0; j < a.columns; j++) {
                 change->sums[j] -=
                     2 * change->factor / lsm_square(bandwidth[j]) *
